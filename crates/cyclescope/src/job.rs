@@ -150,6 +150,7 @@ impl<'a> Job<'a> {
     }
 
     /// Every region, with the cost of as many loops as the budget allows, on the real core under ideal conditions.
+    #[inline(never)]
     fn regions(&mut self, core: Option<&'static Core>) -> Vec<Region> {
         let input = self.input;
         let plain = Request { region: Some("all".into()), flipped: self.request.flipped.clone(), ..Request::default() };

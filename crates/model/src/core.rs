@@ -93,13 +93,15 @@ impl Core {
     /// The core with this id, name or alias. Case and punctuation do not matter.
     pub fn find(name: &str) -> Result<&'static Core, UnknownCore> {
         let wanted = simplified(name);
-        let names = || cores().iter().flat_map(|core| core.names().map(move |name| (core, name)));
-        if let Some((core, _)) = names().find(|(_, name)| simplified(name) == wanted) {
+        let by_id = cores().iter().find(|core| core.id == name);
+        if let Some(core) =
+            by_id.or_else(|| cores().iter().find(|core| core.names().any(|name| simplified(name) == wanted)))
+        {
             return Ok(core);
         }
         let tolerance = wanted.len().div_ceil(4).min(3);
-        let suggestion = names()
-            .map(|(_, name)| (name, simplified(name)))
+        let suggestion = (cores().iter().flat_map(Core::names))
+            .map(|name| (name, simplified(name)))
             .filter(|(_, known)| known.len().abs_diff(wanted.len()) <= tolerance)
             .map(|(name, known)| (name, strsim::osa_distance(&known, &wanted)))
             .filter(|&(_, distance)| distance <= tolerance)

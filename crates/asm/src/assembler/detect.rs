@@ -108,7 +108,7 @@ fn dialect_of(statement: &str) -> Option<Dialect> {
     Some(
         if first.starts_with('.') && (names(first, gnu) || first_lower.starts_with(".cfi_")) && !rest.starts_with(':') {
             Dialect::Gnu
-        } else if first.starts_with("G_M") || statement.contains("gword ptr") || statement.contains("bword ptr") {
+        } else if first.starts_with("G_M") || has_dotnet_size(statement) {
             Dialect::DotNet
         } else if matches!(&*first_lower, "npad" | "includelib" | "extrn" | ".code" | "public")
             || matches!(&*keyword(split_word(rest).0), "proc" | "endp" | "segment") && !is_mnemonic(first)
@@ -125,6 +125,12 @@ fn dialect_of(statement: &str) -> Option<Dialect> {
             return None;
         },
     )
+}
+
+/// .NET's JIT calls a reference `gword` and a pointer into an object `bword`.
+fn has_dotnet_size(statement: &str) -> bool {
+    let is_size = |text: &[u8; 9]| matches!(text, b"gword ptr" | b"bword ptr");
+    statement.as_bytes().array_windows().any(is_size)
 }
 
 const NASM_PREPROCESSOR: &str = "define xdefine assign macro rep if ifdef ifndef include use";

@@ -191,7 +191,7 @@ impl Assembler {
 
     /// The line with spaces in place of its `/* */` comments, if it has any.
     fn without_block_comments(&mut self, line: &SourceLine) -> Option<String> {
-        if self.in_block_comment.is_none() && !line.text.contains("/*") {
+        if self.in_block_comment.is_none() && !line.text.as_bytes().array_windows().any(|pair| pair == b"/*") {
             return None;
         }
         let (mut rest, mut out, mut column) = (line.text, String::new(), line.offset + 1);

@@ -23,6 +23,7 @@ const MOST_UNKNOWN_COLUMNS: usize = 12;
 /// The most bytes that one `<rep N>` of NASM's stands for.
 const MOST_REPEATED_BYTES: usize = 1024;
 
+#[inline(never)]
 pub(super) fn read<'a>(rows: &[Row<'a>], layout: &Layout, sheet: &mut Sheet<'a>) {
     let mut reader = Reader {
         layout: *layout,

@@ -35,8 +35,8 @@ pub(super) fn is_dump(rows: &[Row]) -> bool {
     };
     let is_directive = |row: &Row| {
         let (first, rest) = split_word(row.line.text);
-        let is_data =
-            is_one_of(first, "db dw dd dq") && (starts_with_any(rest, &["0x"]) || rest.contains([',', 'h', 'H']));
+        let is_data = is_one_of(first, &["db", "dw", "dd", "dq"])
+            && (starts_with_any(rest, &["0x"]) || rest.contains([',', 'h', 'H']));
         is_data
             || row.columns.is_empty()
                 && first.starts_with(['.', '%'])
@@ -55,6 +55,7 @@ fn opens_section(row: &Row) -> bool {
     starts_with_any(row.line.text, &["[machcode]"])
 }
 
+#[inline(never)]
 pub(super) fn read<'a>(rows: &[Row<'a>], sheet: &mut Sheet<'a>) {
     // A crash log also dumps the stack and the constant pool.
     let has_sections = rows.iter().any(opens_section);

@@ -10,6 +10,7 @@ const MOST_LINES: usize = 2000;
 const LARGEST_GAP: u64 = 4096;
 
 /// Warns of lines whose text is another instruction than their bytes. Where many differ, it is the tool's spelling.
+#[inline(never)]
 pub(super) fn check(lines: &[SourceLine], options: &Options, listing: &Listing) -> Vec<Diagnostic> {
     let has_both = |line: &&SourceLine| line.bytes.is_some() && !line.text.is_empty();
     if lines.len() > MOST_LINES || !lines.iter().any(|line| has_both(&line)) {

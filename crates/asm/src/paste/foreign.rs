@@ -30,7 +30,10 @@ pub(super) fn check(lines: &[Line]) -> Result<Option<Diagnostic>, Foreign> {
     let (mut narrow_stack, mut narrow_address) = (None, None);
     for line in lines.iter().take(SAMPLE * 10) {
         let code = without_comment(line.text);
-        if contains_folded(code, "elf32-i386") || is_one_of(code, ".code32") || code.eq_ignore_ascii_case("bits 32") {
+        if contains_folded(code, "elf32-i386")
+            || code.eq_ignore_ascii_case(".code32")
+            || code.eq_ignore_ascii_case("bits 32")
+        {
             return Err(Foreign { name: X86_32, line: line.number });
         }
         // Macros may give x86's registers any name.
@@ -43,11 +46,11 @@ pub(super) fn check(lines: &[Line]) -> Result<Option<Diagnostic>, Foreign> {
             let before = code[..start].trim_end_matches('%');
             match register_bits(name) {
                 Some(64) => (wide, has_register) = (true, true),
-                Some(32) if is_one_of(previous, "push pop pushl popl") && !before.ends_with(['[', '(']) => {
+                Some(32) if is_one_of(previous, &["push", "pop", "pushl", "popl"]) && !before.ends_with(['[', '(']) => {
                     narrow_stack = narrow_stack.or(Some(line.number));
                 }
                 Some(32) if before.ends_with(['[', '(']) && !is_lea => {
-                    if is_one_of(name, "esp ebp") {
+                    if is_one_of(name, &["esp", "ebp"]) {
                         narrow_stack = narrow_stack.or(Some(line.number));
                     }
                     narrow_address = narrow_address.or(Some(*line));
@@ -66,7 +69,7 @@ pub(super) fn check(lines: &[Line]) -> Result<Option<Diagnostic>, Foreign> {
                 }
                 _ => {}
             }
-            is_lea |= name.len() <= 4 && is_one_of(name, "lea leal leaq nop nopl nopw");
+            is_lea |= name.len() <= 4 && is_one_of(name, &["lea", "leal", "leaq", "nop", "nopl", "nopw"]);
             previous = name;
         }
         native += usize::from(has_register);

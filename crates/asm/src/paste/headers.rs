@@ -2,9 +2,7 @@
 
 use super::row::{Cell, Row};
 use super::sheet::Sheet;
-use super::words::{
-    contains_folded, find_folded, is_decimal, is_one_of, split_word, starts_with_any, strip_prefix_folded,
-};
+use super::words::{contains_folded, find_folded, is_decimal, split_word, starts_with_any, strip_prefix_folded};
 
 /// Headers that are a fixed text, then the name, then one of the given ends or the end of the line.
 const INTRODUCTIONS: [(&str, &[&str]); 7] = [
@@ -78,7 +76,7 @@ fn labelled(text: &str) -> Option<&str> {
     let second = split_word(rest).0;
     let is_ghidra =
         starts_with_any(second, &["xref["]) && !starts_with_any(first, &["lab_", "dat_", "switchd", "cased", "ptr_"]);
-    if is_ghidra || is_one_of(second, "stext") {
+    if is_ghidra || second.eq_ignore_ascii_case("stext") {
         return Some(first);
     }
     is_bare_signature(text).then(|| text.trim_start_matches("; "))

@@ -28,9 +28,11 @@ pub(super) struct Layout {
 impl Layout {
     pub fn of(rows: &[Row]) -> Self {
         let statements = || rows.iter().filter(|row| row.is_statement);
-        let total = statements().filter(|row| !row.columns.is_empty() || is_instruction(row.text.text)).count();
         if super::dump::is_dump(rows) {
             return Self { is_dump: true, ..Self::default() };
+        }
+        if statements().all(|row| row.columns.is_empty()) {
+            return Self::default();
         }
         let byte_column = byte_column(rows);
         let (mut shapes, mut with_columns, mut decorated) = ([0; 3], 0, false);
@@ -42,7 +44,8 @@ impl Layout {
             let is_label = |cell| matches!(cell, Cell::Number(Number { shape: Shape::Colon, .. }));
             decorated |= !row.cells().all(is_label) && (is_instruction(row.text.text) || byte_column.is_some());
         }
-        let total = total.min(SAMPLE * SAMPLE);
+        let is_counted = |row: &&Row| !row.columns.is_empty() || is_instruction(row.text.text);
+        let total = statements().filter(is_counted).take(SAMPLE * SAMPLE).count();
         // A listing with source lines may repeat every instruction, but it has a function's header too.
         let has_header = rows.iter().take(SAMPLE).any(|row| row.text.text.is_empty() && row.columns.ends_with(">:"));
         // `f0:` and `a:` are labels, unless something else shows a disassembler's hand.
@@ -90,6 +93,7 @@ fn likeliest_address<'a>(numbers: impl Iterator<Item = Number<'a>>) -> Option<Nu
 
 /// Bytes are a column where, on most rows, they decode to an instruction like the one in the text. That tells them
 /// from offsets and line numbers, which are spelled the same.
+#[inline(never)]
 fn byte_column(rows: &[Row]) -> Option<usize> {
     let mut votes = [0; MOST_LEADING_NUMBERS + 1];
     let (mut voters, mut bytes) = (0, Vec::new());

@@ -67,7 +67,10 @@ pub fn read(text: &str, options: &Options) -> Listing {
     }
     // Translation removes entries, so no run may still point at one.
     sheet.end_run();
-    let is_plan9 = plan9::translate(&mut sheet);
+    let is_plan9 = plan9::is_used_in(&sheet);
+    if is_plan9 {
+        plan9::translate(&mut sheet);
+    }
 
     let tool = tools::identify(&lines, sheet.first_code_line());
     let options = Options {

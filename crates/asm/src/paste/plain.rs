@@ -2,7 +2,7 @@
 
 use super::sheet::{Entry, Sheet};
 use super::words::{
-    is_decimal, is_instruction, is_one_of, names_register, register_bits, split_word, starts_with_any,
+    contains_folded, is_decimal, is_instruction, is_one_of, names_register, register_bits, split_word, starts_with_any,
     starts_with_mnemonic, strip_prefix_folded, without_comment,
 };
 use super::{Line, Row, headers};
@@ -11,7 +11,10 @@ use super::{Line, Row, headers};
 const SENTENCE_WORDS: usize = 4;
 
 /// Words that show a run of plain words to be a statement or a declaration.
-const KEYWORDS: &str = "ptr byte word dword qword short near far offset equ proc macro segment db dw dd dq times";
+const KEYWORDS: &[&str] = &[
+    "ptr", "byte", "word", "dword", "qword", "short", "near", "far", "offset", "equ", "proc", "macro", "segment", "db",
+    "dw", "dd", "dq", "times",
+];
 
 pub(super) fn read<'a>(lines: &[Line<'a>], sheet: &mut Sheet<'a>) {
     let is_fence = |line: &Line| starts_with_any(line.text, &["```", "~~~"]);
@@ -59,7 +62,7 @@ fn offset_label(text: &str) -> Option<u64> {
 
 /// Whether a line is plainly not meant for an assembler.
 fn is_aside(text: &str) -> bool {
-    if text.contains("*/") || text.contains("/*") {
+    if contains_folded(text, "*/") || contains_folded(text, "/*") {
         return false;
     }
     let is_rule = text.chars().all(|c| matches!(c, '.' | '…' | '-' | '=' | '*' | '_' | '{' | '}' | ' '));
@@ -81,14 +84,16 @@ pub(super) fn is_prose(text: &str) -> bool {
     let mut words = text.split_ascii_whitespace();
     let Some(first) = words.next().filter(|first| is_plain(first) && !first.ends_with(':')) else { return false };
     let is_operand = |word: &str| register_bits(word.trim_end_matches(',')).is_some() || is_one_of(word, KEYWORDS);
-    let plain = 1 + words.take(SENTENCE_WORDS - 1).take_while(|word| is_plain(word) && !is_operand(word)).count();
+    if !(1..SENTENCE_WORDS).all(|_| words.next().is_some_and(|word| !is_operand(word) && is_plain(word))) {
+        return false;
+    }
     // Compiler Explorer's labels and call targets are C++ signatures.
-    let is_signature = text.ends_with(':') && text.contains('(') || is_one_of(first, "call callq jmp");
+    let is_signature = text.ends_with(':') && text.contains('(') || is_one_of(first, &["call", "callq", "jmp"]);
     let has_operands = split_word(split_word(text).1).0.ends_with(',')
         || text.contains(['%', '[', '$'])
         || text.contains(',') && names_register(text);
     let is_list = has_operands && starts_with_mnemonic(first) && !text.ends_with('.');
-    plain == SENTENCE_WORDS && !is_signature && !is_list && !is_one_of(first, "global extern public lock rep")
+    !is_signature && !is_list && !is_one_of(first, &["global", "extern", "public", "lock", "rep"])
 }
 
 /// Whether a line looks like C, Rust or Java.

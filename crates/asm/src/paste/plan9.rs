@@ -10,7 +10,7 @@ use crate::assembler::is_mnemonic as is_intel_mnemonic;
 const REGISTERS: [&str; 8] = ["ax", "cx", "dx", "bx", "sp", "bp", "si", "di"];
 
 /// Statements that take no space.
-const PSEUDO: &str = "text funcdata pcdata nop globl data no_local_pointers go_args";
+const PSEUDO: &[&str] = &["text", "funcdata", "pcdata", "nop", "globl", "data", "no_local_pointers", "go_args"];
 
 /// Bounds the recursion on prefixes.
 const LONGEST_PREFIXED: usize = 200;
@@ -84,8 +84,8 @@ fn operation(name: &str, has_vectors: bool) -> Operation {
         return sized(renamed.unwrap_or(if name == "movl" { "movd" } else { plain }), size, size);
     }
     match last.map(|size| (&name[..name.len() - 1], size)) {
-        _ if is_one_of(name, "movsxd") => sized(name, 8, 4),
-        _ if is_one_of(name, "call") => sized(name, 8, 8),
+        _ if name.eq_ignore_ascii_case("movsxd") => sized(name, 8, 4),
+        _ if name.eq_ignore_ascii_case("call") => sized(name, 8, 8),
         Some(("crc32", size)) => sized("crc32", size.max(4), size),
         Some(("movs" | "stos" | "lods" | "scas" | "cmps", size)) => {
             sized(&if size == 4 { name.replace("sl", "sd") } else { name.to_owned() }, 0, 0)
@@ -184,8 +184,8 @@ fn to_intel(code: &str) -> (String, bool) {
         operands.reverse();
         operands.extend(predicate);
     }
-    let is_shift = is_one_of(&mnemonic, "shl shr sal sar rol ror rcl rcr");
-    let is_extension = destination == 0 && is_one_of(&mnemonic, "movzx movsx");
+    let is_shift = is_one_of(&mnemonic, &["shl", "shr", "sal", "sar", "rol", "ror", "rcl", "rcr"]);
+    let is_extension = destination == 0 && is_one_of(&mnemonic, &["movzx", "movsx"]);
     let mut text = if is_shift && operands.len() == 3 { format!("{mnemonic}d") } else { mnemonic.clone() };
     let mut is_guess = false;
     for (index, &operand) in operands.iter().enumerate() {
@@ -222,26 +222,25 @@ fn to_intel(code: &str) -> (String, bool) {
 /// Whether a statement can only be Go's: its registers have no size and no `%`, and its mnemonic has the size.
 fn is_go(text: &str) -> bool {
     let (name, operands) = split_word(without_comment(without_label(text)));
-    let is_bare_register = |name: &str| is_one_of(name, "ax bx cx dx si di sb fp x0 x1 y0 y1");
-    let is_go_shaped = name.ends_with(['Q', 'L']) && !is_one_of(name, "shl sal rol rcl mul imul call")
-        || operands.contains("(SB)")
+    let is_bare_register =
+        |name: &str| is_one_of(name, &["ax", "bx", "cx", "dx", "si", "di", "sb", "fp", "x0", "x1", "y0", "y1"]);
+    let is_go_shaped = name.ends_with(['Q', 'L'])
+        && !is_one_of(name, &["shl", "sal", "rol", "rcl", "mul", "imul", "call"])
+        || operands.contains('(') && operands.contains("(SB)")
         || name.starts_with("MOVOU")
         || operands.starts_with(['X', 'Y', '(']);
     is_go_shaped && !operands.contains(['%', '[']) && names(operands).any(is_bare_register)
 }
 
-/// Rewrites the sheet's lines if they are Go's, and says whether they are.
-pub(super) fn translate(sheet: &mut Sheet) -> bool {
+/// Whether the sheet's lines are Go's.
+pub(super) fn is_used_in(sheet: &Sheet) -> bool {
     const SAMPLE: usize = 50;
-    if !sheet
-        .entries
-        .iter()
-        .filter(|entry| !entry.line.text.is_empty())
-        .take(SAMPLE)
-        .any(|entry| is_go(entry.line.text))
-    {
-        return false;
-    }
+    sheet.entries.iter().filter(|entry| !entry.line.text.is_empty()).take(SAMPLE).any(|entry| is_go(entry.line.text))
+}
+
+/// Rewrites the sheet's lines in Intel syntax.
+#[inline(never)]
+pub(super) fn translate(sheet: &mut Sheet) {
     let mut pseudo = Vec::new();
     let mut guess = None;
     sheet.entries.retain_mut(|entry| {
@@ -272,5 +271,4 @@ pub(super) fn translate(sheet: &mut Sheet) -> bool {
         let message = "Go does not print this operand size, so it is a guess; `go tool objdump` has the exact bytes";
         sheet.diagnostics.push(Diagnostic::warning(line.span(), message));
     }
-    true
 }

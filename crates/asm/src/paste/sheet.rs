@@ -217,7 +217,7 @@ impl<'a> Sheet<'a> {
         });
         let lines: Vec<_> = with_text.collect();
         let mut listing = crate::assemble(&lines, options);
-        if text_is_assembly {
+        if text_is_assembly && !self.bytes.is_empty() {
             self.diagnostics.append(&mut super::edits::check(&lines, options, &listing));
         }
         self.restore_text(&mut listing);

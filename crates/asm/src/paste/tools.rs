@@ -68,7 +68,27 @@ pub(super) fn identify(lines: &[Line], first_code_line: u32) -> Option<&'static 
         }
     }
     sample.make_ascii_lowercase();
-    SIGNS.iter().find(|(_, signs)| signs.iter().any(|sign| sample.contains(sign))).map(|&(name, _)| name)
+    let pairs = BytePairs::of(&sample);
+    let is_found = |sign: &&str| pairs.cover(sign) && sample.contains(sign);
+    SIGNS.iter().find(|(_, signs)| signs.iter().any(is_found)).map(|&(name, _)| name)
+}
+
+/// Which bytes follow which in a text, roughly. That rules nearly every sign out without a search.
+struct BytePairs([u64; 256]);
+
+impl BytePairs {
+    fn of(text: &str) -> Self {
+        let mut followers = [0; 256];
+        for &[first, second] in text.as_bytes().array_windows() {
+            followers[usize::from(first)] |= 1 << (second % 64);
+        }
+        Self(followers)
+    }
+
+    /// False only if the text does not contain `part`.
+    fn cover(&self, part: &str) -> bool {
+        part.as_bytes().array_windows().all(|&[first, second]| self.0[usize::from(first)] & 1 << (second % 64) != 0)
+    }
 }
 
 /// Whether numbers are hexadecimal without saying so: the tool is known for it, or a number such as `3E8` shows it,

@@ -6,7 +6,10 @@ pub(super) fn strip_prefix_folded<'a>(text: &'a str, prefix: &str) -> Option<&'a
 }
 
 pub(super) fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
-    prefixes.iter().any(|prefix| strip_prefix_folded(text, prefix).is_some())
+    let first = text.as_bytes().first().map(u8::to_ascii_lowercase);
+    prefixes
+        .iter()
+        .any(|prefix| prefix.as_bytes().first() == first.as_ref() && strip_prefix_folded(text, prefix).is_some())
 }
 
 pub(super) fn find_folded(text: &str, needle: &str) -> Option<usize> {
@@ -19,9 +22,8 @@ pub(super) fn contains_folded(text: &str, needle: &str) -> bool {
     find_folded(text, needle).is_some()
 }
 
-/// Whether `word` is in a list that is separated by spaces.
-pub(super) fn is_one_of(word: &str, list: &str) -> bool {
-    list.split(' ').any(|entry| entry.eq_ignore_ascii_case(word))
+pub(super) fn is_one_of(word: &str, list: &[&str]) -> bool {
+    list.iter().any(|entry| entry.len() == word.len() && entry.eq_ignore_ascii_case(word))
 }
 
 pub(super) fn is_hex(word: &str) -> bool {
@@ -50,7 +52,14 @@ pub(super) fn split_word(text: &str) -> (&str, &str) {
 
 /// The runs of letters, digits and underscores in `text`.
 pub(super) fn names(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|name| !name.is_empty())
+    let is_in_name = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        rest = &rest[rest.bytes().position(is_in_name)?..];
+        let (name, after) = rest.split_at(rest.bytes().position(|byte| !is_in_name(byte)).unwrap_or(rest.len()));
+        rest = after;
+        Some(name)
+    })
 }
 
 /// `text` up to its comment.
@@ -98,7 +107,7 @@ pub(super) fn names_register(text: &str) -> bool {
 pub(super) fn first_word(text: &str) -> &str {
     let text = without_label(text);
     let text = strip_prefix_folded(text, "rex.w ").unwrap_or(text);
-    split_word(text).0.split(';').next().unwrap_or_default()
+    &text[..text.bytes().position(|byte| byte.is_ascii_whitespace() || byte == b';').unwrap_or(text.len())]
 }
 
 /// Whether `text` starts as an instruction does.
@@ -128,11 +137,13 @@ pub(super) fn is_instruction(text: &str) -> bool {
     }
     let takes_symbol = starts_with_any(word, &["j", "call"]);
     let is_number = first.starts_with(|c: char| c.is_ascii_digit() || c == '$');
-    let is_sentence = super::plain::is_prose(code);
     match (operands.is_empty(), after_first.is_empty()) {
         _ if word.eq_ignore_ascii_case("int") => is_number,
         (true, _) => !text.ends_with(';'),
         (_, true) if takes_symbol || is_number || starts_with_mnemonic(first) => true,
-        _ => !is_sentence && (names_register(operands) || operands.contains('[') || contains_folded(first, "short")),
+        _ => {
+            (names_register(operands) || operands.contains('[') || contains_folded(first, "short"))
+                && !super::plain::is_prose(code)
+        }
     }
 }

@@ -7,6 +7,7 @@ use cyclescope_report::CacheLines;
 /// Bytes from a first to a last, in a stream of its own unknown alignment.
 type Extent = (u32, i64, i64);
 
+#[inline(never)]
 pub(super) fn count(case: &Case) -> CacheLines {
     let first = case.program.instructions[0].address & !63;
     let code = case.program.instructions.iter().map(|instruction| {

@@ -10,6 +10,7 @@ use cyclescope_report::{Chain, Dependencies, Edge, PairLatency};
 /// Latencies are given to this many outputs, the slowest, since a long region can have thousands of stores.
 const MOST_OUTPUTS: usize = 64;
 
+#[inline(never)]
 pub(super) fn graph(case: &Case, pass: &Pass, chains: &[chains::Chain]) -> Dependencies {
     let inputs = case.program.inputs.len();
     let (mut critical, mut chain_of) = (vec![false; inputs], vec![None; inputs]);

@@ -16,6 +16,7 @@ const FEWEST_TRIES: usize = 6;
 /// How often a branch is mispredicted, in percent, unless the request says.
 const MISPREDICTION_RATE: f64 = 10.0;
 
+#[inline(never)]
 pub(super) fn run(case: &Case, lowerer: &Lowerer, steady: &Steady, simulator: &mut Simulator) -> Experiments {
     let mut experiments = Experiments::default();
     let mut costliest = |runs: usize, wanted: &dyn Fn(usize) -> bool| {
