@@ -1,4 +1,4 @@
-/** Writes the address at once, but never faster than browsers allow: Safari takes 100 changes in 30 seconds. */
+/** Writes the address straight after a change, but never faster than browsers allow: Safari takes 100 changes in 30 seconds. */
 
 const BURST = 30;
 const REFILL_MS = 450;
@@ -22,7 +22,9 @@ function refill(): void {
 export function writeAddress(fragment: string, draft: number | undefined, push: boolean): void {
   if (push) flush();
   waiting = () => history[push ? "pushState" : "replaceState"](draft, "", `#${fragment}`);
-  if (push || allowance > 0) flush();
+  if (push) flush();
+  // In a task of its own, which browsers run after they have painted the keystroke.
+  else setTimeout(() => allowance > 0 && flush());
 }
 
 // What waits was meant for the entry that has just been left.

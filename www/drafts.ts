@@ -69,6 +69,8 @@ async function write(database: IDBDatabase, { texts: contents, ...draft }: Draft
 export async function saveDraft(id: number, settings: string, texts: string[], active: number): Promise<void> {
   const draft = { id, title: titleOf(texts, active), saved: Date.now(), settings, texts };
   unwritten = draft;
+  // In a task of its own, which browsers run after they have painted the keystroke.
+  await new Promise((resolve) => setTimeout(resolve));
   await write(await database(), draft);
   if (unwritten === draft) unwritten = undefined;
 }

@@ -2,16 +2,18 @@
 
 import init from "cyclescope-web";
 import { download } from "#engine/spawn.ts";
-import { playground, siteUrl } from "./workers.ts";
+import { startHere, startWorker } from "./analyser.ts";
+import { siteUrl } from "./workers.ts";
 
-// The analyser builds its decoding tables on first use: let it do so while the page's own module loads. If it cannot
-// start, the first real call fails in the same way, and the page reports that.
-const warm = playground.call("warm-up", "warmUp").catch(() => {});
+/** By then a short input has its result, and a long one has started the worker itself. */
+const SETTLED_MS = 500;
 
-await init({ module_or_path: await download(siteUrl(FILES.page)) });
+const [page] = await Promise.all([download(siteUrl(FILES.page)).then(WebAssembly.compile), startHere()]);
+await init({ module_or_path: page });
 
-// Only now, so that filling the offline cache does not compete with the first result.
-await warm;
+// Neither the worker nor filling the offline cache should compete with the first result.
+await new Promise((resolve) => setTimeout(resolve, SETTLED_MS));
+await startWorker();
 try {
   if (FILES.serviceWorker) await navigator.serviceWorker.register(siteUrl(FILES.serviceWorker));
 } catch {

@@ -3,7 +3,6 @@
 import type { Binaries } from "#engine/binaries-worker.ts";
 import { Client } from "#engine/client.ts";
 import type { Engine } from "#engine/engine-worker.ts";
-import type { Playground } from "#engine/playground-worker.ts";
 import { Files } from "#engine/spawn.ts";
 
 /** The address of one of the site's files. */
@@ -14,18 +13,5 @@ export function siteUrl(name: string): URL {
 /** The whole JavaScript API, for embeds and for the Share dialog's exports. */
 export const engine = new Client<Engine>(new Files(FILES.engine, import.meta.url));
 
-/** The smaller analyser that the playground starts with. */
-export const playground = new Client<Playground>(new Files(FILES.playground, import.meta.url));
-
 /** The reader of binaries. A restart would parse the whole file again, so a stale search is left to finish. */
 export const binaries = new Client<Binaries>(new Files(FILES.binaries, import.meta.url), "patient");
-
-/** `playground.call`, in the shape that crates/web/src/engine.rs imports. */
-export function answer(channel: string, method: string, argument: Uint8Array): Promise<Uint8Array> {
-  return playground.call(channel, "answer", method, argument);
-}
-
-/** `playground.cancel`, likewise. */
-export function cancel(channel: string): void {
-  playground.cancel(channel);
-}

@@ -14,7 +14,12 @@ declare const FILES: {
 
 /** wasm-bindgen's bindings for the Yew page. Initialising them runs its `main`. */
 declare module "cyclescope-web" {
-  export default function init(options: { module_or_path: BufferSource }): Promise<unknown>;
+  export default function init(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
+}
+
+/** Makes bindings for the playground's analyser that have no instance yet. */
+declare module "playground-bindings" {
+  export default function freshBindings(): typeof import("#built/playground.js");
 }
 
 /** A style sheet's text. */

@@ -121,8 +121,14 @@ function script(entry, constants, options) {
   return bundle(entry, { minify: release, define, loader: { ".css": "text" }, ...options });
 }
 
+// wasm-bindgen's bindings keep their first instance for good, and the page needs another once it has the whole module.
+const bindings = "./target/web/playground-bindings.js";
+const once = await bundle("target/web/playground.js", { format: "iife", globalName: "bindings" });
+writeFileSync(bindings, `export default function () { ${once} return bindings; }`);
+const alias = { "cyclescope-web": glue, "playground-bindings": bindings };
+
 stagePage("index.html", joinStyleSheets(readFileSync(join(staging, "index.html"), "utf8")), {
-  script: stageHashed("page.js", await script("www/page.ts", { FILES: files }, { alias: { "cyclescope-web": glue } })),
+  script: stageHashed("page.js", await script("www/page.ts", { FILES: files }, { alias })),
   preload: [files.playground.module, files.page],
 });
 rmSync(glue);

@@ -4,6 +4,8 @@
  * The starter keeps the functions that run in a rehearsal: the first screen of every example, on every core. What that
  * leaves out, such as the readers of JIT logs, the disassembler and the other views, is fetched on first use. A poor
  * rehearsal costs a download, never a wrong result, since the rest restores the module byte for byte.
+ *
+ * A function that is inlined stays with its caller, so Rust marks the large, rarely used ones `#[inline(never)]`.
  */
 
 import assert from "node:assert/strict";
@@ -35,10 +37,11 @@ const cpus = ["", "rkl", "Zen 3", "skl,zen4", "all"];
 
 /** @type {Record<string, (bindings: typeof import("#built/engine.js") & typeof import("#built/playground.js")) => void>} */
 const REHEARSALS = {
-  playground({ Analyzer }) {
-    const analyzer = new Analyzer();
-    analyzer.answer("cores", new Uint8Array());
-    for (const source of sources) for (const cpu of cpus) analyzer.rehearse(source, cpu);
+  playground({ answer, answerIfBrief, firstQuestion }) {
+    for (const ask of [answer, answerIfBrief]) {
+      ask("cores", new Uint8Array());
+      for (const source of sources) for (const cpu of cpus) ask("analyze", firstQuestion(source, cpu));
+    }
   },
   engine({ decodeLink, embed }) {
     for (const source of [...sources, ...postSources]) {

@@ -24,5 +24,5 @@ pub use file::is_binary;
 #[cfg(feature = "files")]
 pub use file::text_of;
 pub use listing::{Bytes, Diagnostic, Instruction, Label, Listing, Marker, Severity, Span};
-pub use paste::read;
+pub use paste::{read, read_if_short};
 pub use source::{Options, SourceLine, Syntax};

@@ -12,6 +12,20 @@ pub const INSTRUCTIONS: usize = 1_000_000;
 /// The most statements that repeats and macros may add to one input.
 pub const EXPANDED_STATEMENTS: usize = 200_000;
 
+/// What repeats and macros may add to one input, and whether they tried to add more.
+#[derive(Clone, Copy)]
+pub(crate) struct Growth {
+    pub statements: usize,
+    pub bytes: usize,
+    pub exceeded: bool,
+}
+
+impl Default for Growth {
+    fn default() -> Self {
+        Self { statements: EXPANDED_STATEMENTS, bytes: TEXT_BYTES, exceeded: false }
+    }
+}
+
 /// How deeply expressions, repeats and macros may nest.
 pub const NESTING: usize = 64;
 

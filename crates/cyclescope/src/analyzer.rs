@@ -10,6 +10,9 @@ use cyclescope_report::{Assembly, Encoded, MAX_VARIANTS, Report, Request, Syntax
 /// Earlier texts are kept while they add up to less than this many bytes, so that comparing variants reads none twice.
 const CACHED_BYTES: usize = 64 << 10;
 
+/// A text of this many bytes is read in a few milliseconds.
+const BRIEF_BYTES: usize = 16 << 10;
+
 /// Answers requests. It keeps the latest texts in their parsed form, and its buffers, so asking about one input again
 /// (on another core, in another region, for another view) costs only the simulation.
 ///
@@ -36,10 +39,27 @@ struct Parsed {
     outline: Outline,
 }
 
+impl Parsed {
+    fn new(request: &Request, listing: Listing) -> Self {
+        Self { source: request.source.clone(), syntax: request.syntax, outline: Outline::new(&listing), listing }
+    }
+}
+
 impl Analyzer {
     /// Analyses the request's source. Whatever is wrong with the request is in the report's diagnostics.
     pub fn analyze(&mut self, request: &Request) -> Report {
         self.job(request).run()
+    }
+
+    /// As [`analyze`](Self::analyze), for a thread that can spare only a few milliseconds. It soon gives up on a request
+    /// that could take longer: a long text, a long region, many cores, or a view that takes many simulations.
+    pub fn analyze_if_brief(&mut self, request: &Request) -> Option<Report> {
+        if request.source.len() > BRIEF_BYTES {
+            return None;
+        }
+        let read = || cyclescope_asm::read_if_short(&request.source, &input::options(request), BRIEF_BYTES);
+        let parsed = self.take_parsed(request).or_else(|| Some(Parsed::new(request, read()?)))?;
+        Some(self.job_on(parsed, request)).filter(Job::is_brief).map(Job::run)
     }
 
     /// Analyses code that has been read already, such as a binary's. The request's source and syntax are not used.
@@ -48,6 +68,12 @@ impl Analyzer {
     }
 
     pub(crate) fn job<'a>(&'a mut self, request: &'a Request) -> Job<'a> {
+        let parsed = self.take_parsed(request).unwrap_or_else(|| Parsed::new(request, input::read(request)));
+        self.job_on(parsed, request)
+    }
+
+    /// Takes the request's text out of the cache, and makes room for it.
+    fn take_parsed(&mut self, request: &Request) -> Option<Parsed> {
         let known = |parsed: &Parsed| parsed.syntax == request.syntax && parsed.source == request.source;
         let parsed = self.parsed.iter().position(known).map(|index| self.parsed.remove(index));
         // Dropping first keeps two large listings from being in memory at once.
@@ -57,18 +83,11 @@ impl Analyzer {
             bytes < CACHED_BYTES
         });
         self.parsed.truncate(MAX_VARIANTS);
-        self.parsed.insert(
-            0,
-            parsed.unwrap_or_else(|| {
-                let listing = input::read(request);
-                Parsed {
-                    source: request.source.clone(),
-                    syntax: request.syntax,
-                    outline: Outline::new(&listing),
-                    listing,
-                }
-            }),
-        );
+        parsed
+    }
+
+    fn job_on<'a>(&'a mut self, parsed: Parsed, request: &'a Request) -> Job<'a> {
+        self.parsed.insert(0, parsed);
         let Parsed { listing, outline, .. } = &self.parsed[0];
         Job::new(Input { listing, outline }, request, &mut self.explainer)
     }

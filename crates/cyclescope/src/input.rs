@@ -24,12 +24,16 @@ pub(crate) struct Route {
 }
 
 pub(crate) fn read(request: &Request) -> Listing {
+    asm::read(&request.source, &options(request))
+}
+
+pub(crate) fn options(request: &Request) -> asm::Options {
     let syntax = request.syntax.map(|syntax| match syntax {
         Syntax::Intel => asm::Syntax::Intel,
         Syntax::Nasm => asm::Syntax::Nasm,
         Syntax::Att => asm::Syntax::Att,
     });
-    asm::read(&request.source, &asm::Options { syntax, ..asm::Options::default() })
+    asm::Options { syntax, ..asm::Options::default() }
 }
 
 pub(crate) fn diagnostic(diagnostic: &asm::Diagnostic) -> Diagnostic {

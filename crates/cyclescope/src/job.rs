@@ -13,6 +13,8 @@ use cyclescope_report::{Analysis, Diagnostic, Mode, Region, Report, Request, Sev
 const LOOP_BUDGET: usize = 100_000;
 /// A short loop runs for so many iterations that it counts as this long.
 const SHORTEST_LOOP: usize = 100;
+/// This many instructions are analysed in a few milliseconds.
+const BRIEF_STEPS: usize = 300;
 
 pub(crate) struct Job<'a> {
     input: Input<'a>,
@@ -33,6 +35,19 @@ impl<'a> Job<'a> {
             ..Report::default()
         };
         Self { input, request, explainer, report }
+    }
+
+    /// Whether [`run`](Self::run) has little to simulate.
+    pub fn is_brief(&self) -> bool {
+        let (input, request) = (self.input, self.request);
+        let cores = Core::find_all(&request.cpu).map_or(1, |cores| cores.len());
+        let mut steps = 0;
+        let fits = |region| {
+            steps += input.route(region, request).map_or(0, |route| route.path.steps.len()).max(SHORTEST_LOOP);
+            steps * cores <= BRIEF_STEPS
+        };
+        let sweeps = [View::WhatIf, View::Alignments, View::Regions];
+        !sweeps.into_iter().any(|view| request.wants(view)) && input.select(request).into_iter().flatten().all(fits)
     }
 
     pub fn run(mut self) -> Report {

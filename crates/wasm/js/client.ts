@@ -18,7 +18,7 @@ export class Failure extends Error {
 /** Where workers come from. */
 export interface Spawner {
   spawn(): Promise<Worker>;
-  /** Has later workers load the functions that earlier ones lacked. False if they lacked none. */
+  /** Has later workers load the functions that a starter lacks. False if the last worker lacked none. */
   upgrade(): boolean;
 }
 

@@ -1,18 +1,12 @@
 /** The worker that analyses for the playground. */
 
-import init, { Analyzer } from "#built/playground.js";
+import init, { answer, firstQuestion } from "#built/playground.js";
 import { serve } from "./serve.ts";
 
-let analyzer: Analyzer | undefined;
-
-function theAnalyzer(): Analyzer {
-  analyzer ??= new Analyzer();
-  return analyzer;
-}
-
 const methods = {
-  warmUp: () => theAnalyzer().rehearse("top: add rax, [rbx]\njnz top", ""),
-  answer: (method: string, argument: Uint8Array) => theAnalyzer().answer(method, argument),
+  answer,
+  /** Builds the decoder's tables, and compiles the code on the way. */
+  warmUp: () => answer("analyze", firstQuestion("top: add rax, [rbx]\njnz top", "")),
 };
 
 export type Playground = typeof methods;

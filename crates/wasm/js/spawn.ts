@@ -16,35 +16,40 @@ export interface WorkerFiles {
 export class Files implements Spawner {
   readonly #names: WorkerFiles;
   readonly #base: string;
-  #loaded: [script: string | URL, module: Uint8Array<ArrayBuffer>] | undefined;
-  #compiled: WebAssembly.Module | undefined;
-  /** The name of the rest, once it is wanted. */
-  #rest: string | undefined;
+  readonly #script = once(() => this.#locateScript());
+  readonly #firstPart = once(() => this.#bytes(this.#names.module));
+  // Not `compileStreaming`, which needs a content type that some static hosts do not send.
+  readonly #starter = once(async () => WebAssembly.compile(await this.#firstPart()));
+  #whole: (() => Promise<WebAssembly.Module>) | undefined;
+  #workerIsWhole = false;
 
   constructor(names: WorkerFiles, base: string) {
     this.#names = names;
     this.#base = base;
   }
 
+  /** The starter or, after an upgrade, the whole module. */
+  module(): Promise<WebAssembly.Module> {
+    return (this.#whole ?? this.#starter)();
+  }
+
   async spawn(): Promise<Worker> {
-    this.#loaded ??= await Promise.all([this.#script(), this.#bytes(this.#names.module)]);
-    const [script, module] = this.#loaded;
-    // Not `compileStreaming`, which needs a content type that some static hosts do not send.
-    this.#compiled ??= await WebAssembly.compile(this.#rest ? complete(module, await this.#bytes(this.#rest)) : module);
+    this.#workerIsWhole = this.#whole !== undefined;
+    const [script, module] = await Promise.all([this.#script(), this.module()]);
     const worker = new Worker(script);
-    worker.postMessage({ module: this.#compiled } satisfies ToWorker);
+    worker.postMessage({ module } satisfies ToWorker);
     return worker;
   }
 
   upgrade(): boolean {
-    if (this.#rest === this.#names.rest) return false;
-    this.#rest = this.#names.rest;
-    this.#compiled = undefined;
-    return true;
+    const { rest } = this.#names;
+    if (!rest) return false;
+    this.#whole ??= once(async () => WebAssembly.compile(complete(await this.#firstPart(), await this.#bytes(rest))));
+    return !this.#workerIsWhole;
   }
 
   /** A worker's script must have the page's origin. On another site, or in a sandbox, only a Blob has. */
-  async #script(): Promise<string | URL> {
+  async #locateScript(): Promise<string | URL> {
     const script = new URL(this.#names.script, this.#base);
     if (script.origin === self.origin) return script;
     return URL.createObjectURL(new Blob([await download(script)], { type: "text/javascript" }));
@@ -53,6 +58,18 @@ export class Files implements Spawner {
   #bytes(name: string): Promise<Uint8Array<ArrayBuffer>> {
     return download(new URL(name, this.#base));
   }
+}
+
+/** Shares what `load` gives among all callers. After a failure, the next call tries again. */
+function once<T>(load: () => Promise<T>): () => Promise<T> {
+  let loading: Promise<T> | undefined;
+  return () => {
+    loading ??= load().catch((error) => {
+      loading = undefined;
+      throw error;
+    });
+    return loading;
+  };
 }
 
 /** Fetches one of the site's files. */

@@ -1,4 +1,4 @@
-//! Calls the analyser, which runs in a worker (`crates/wasm/playground`).
+//! Calls the analyser, `crates/wasm/playground`, through `www/analyser.ts`.
 //!
 //! Each call names a channel, on which the newest call wins: earlier ones end with [`Failure::Superseded`].
 
@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 
-#[wasm_bindgen(raw_module = "#www/workers.ts")]
+#[wasm_bindgen(raw_module = "#www/analyser.ts")]
 extern "C" {
     #[wasm_bindgen(catch)]
     async fn answer(channel: &str, method: &str, argument: Vec<u8>) -> Result<JsValue, JsValue>;

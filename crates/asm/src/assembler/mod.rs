@@ -17,6 +17,7 @@ mod split;
 
 pub(crate) use crate::parser::is_mnemonic;
 
+use crate::limits::Growth;
 use crate::parser::{Context, Dialect, Fault, Result, Statement, Symbols, prefix, split_word};
 use crate::{Diagnostic, Listing, Marker, Options, Severity, SourceLine, Span, Syntax, limits};
 use detect::Habits;
@@ -24,13 +25,18 @@ use program::Program;
 
 /// Assembles `lines`.
 pub fn assemble(lines: &[SourceLine], options: &Options) -> Listing {
+    assemble_within(lines, options, &mut Growth::default())
+}
+
+pub(crate) fn assemble_within(lines: &[SourceLine], options: &Options, growth: &mut Growth) -> Listing {
     let habits = Habits::of(lines, options);
-    let mut assembler = Assembler::run(lines, options, habits, Symbols::default());
+    let mut assembler = Assembler::run(lines, options, habits, *growth, Symbols::default());
     let hindsight = assembler.context.symbols.hindsight();
     if !hindsight.is_empty() && !assembler.stopped {
         drop(assembler);
-        assembler = Assembler::run(lines, options, habits, Symbols::knowing(&hindsight));
+        assembler = Assembler::run(lines, options, habits, *growth, Symbols::knowing(&hindsight));
     }
+    *growth = assembler.growth;
     assembler.finish()
 }
 
@@ -103,6 +109,7 @@ struct Assembler {
     program: Program,
     sections: sections::Sections,
     macros: macros::Macros,
+    growth: Growth,
     /// Data directives that may turn out to be code.
     run: data::Run,
     /// Prefixes that wait for their instruction.
@@ -126,9 +133,9 @@ struct Assembler {
 
 impl Assembler {
     /// Makes one pass over `lines`.
-    fn run(lines: &[SourceLine], options: &Options, habits: Habits, symbols: Symbols) -> Self {
+    fn run(lines: &[SourceLine], options: &Options, habits: Habits, growth: Growth, symbols: Symbols) -> Self {
         let context = Context { symbols, dialect: habits.dialect, bare_hex: options.bare_hex, ..Context::default() };
-        let mut this = Self { habits, chosen_syntax: options.syntax, context, ..Self::default() };
+        let mut this = Self { habits, growth, chosen_syntax: options.syntax, context, ..Self::default() };
         let (mut next, mut size) = (0, 0);
         for (index, line) in lines.iter().enumerate() {
             size += line.text.len();

@@ -1,5 +1,7 @@
 //! Notices where a disassembly was edited: text that no longer matches its bytes, and lines that were cut out.
 
+use crate::assembler::assemble_within;
+use crate::limits::Growth;
 use crate::{Diagnostic, Instruction, Listing, Options, SourceLine, Span};
 use iced_x86::{FlowControl, Mnemonic, OpKind, Register};
 
@@ -11,13 +13,18 @@ const LARGEST_GAP: u64 = 4096;
 
 /// Warns of lines whose text is another instruction than their bytes. Where many differ, it is the tool's spelling.
 #[inline(never)]
-pub(super) fn check(lines: &[SourceLine], options: &Options, listing: &Listing) -> Vec<Diagnostic> {
+pub(super) fn check(
+    lines: &[SourceLine],
+    options: &Options,
+    listing: &Listing,
+    growth: &mut Growth,
+) -> Vec<Diagnostic> {
     let has_both = |line: &&SourceLine| line.bytes.is_some() && !line.text.is_empty();
     if lines.len() > MOST_LINES || !lines.iter().any(|line| has_both(&line)) {
         return Vec::new();
     }
     let texts: Vec<_> = lines.iter().filter(has_both).map(|&line| SourceLine { bytes: None, ..line }).collect();
-    let written = crate::assemble(&texts, options);
+    let written = assemble_within(&texts, options, growth);
     let mut warnings = Vec::new();
     for line in &texts {
         if let (Some(text), Some(bytes)) = (only_on(&written, line.number), only_on(listing, line.number))

@@ -21,6 +21,7 @@ mod tools;
 mod weights;
 mod words;
 
+use crate::limits::Growth;
 use crate::{Diagnostic, Listing, Options, Span, limits};
 use layout::Layout;
 use row::Row;
@@ -29,6 +30,18 @@ use sheet::Sheet;
 /// Reads the instructions in `text`, which may come from an assembler's input, a compiler, a disassembler, a debugger,
 /// a profiler or a web page.
 pub fn read(text: &str, options: &Options) -> Listing {
+    read_within(text, options, &mut Growth::default())
+}
+
+/// As [`read`], but gives up early if the text, or what its repeats and macros add to it, is over `bytes` long.
+pub fn read_if_short(text: &str, options: &Options, bytes: usize) -> Option<Listing> {
+    // Fills count as statements alone, and each stands for a line of about this many bytes.
+    const STATEMENT_BYTES: usize = 16;
+    let mut growth = Growth { statements: bytes / STATEMENT_BYTES, bytes, exceeded: false };
+    (text.len() <= bytes).then(|| read_within(text, options, &mut growth)).filter(|_| !growth.exceeded)
+}
+
+fn read_within(text: &str, options: &Options, growth: &mut Growth) -> Listing {
     if text.len() > limits::TEXT_BYTES {
         let limit = limits::TEXT_BYTES >> 20;
         return refusal(1, "text", format!("the text is over {limit} MB long; paste only the functions of interest"));
@@ -78,7 +91,7 @@ pub fn read(text: &str, options: &Options) -> Listing {
         bare_hex: options.bare_hex || (!is_plan9 && tools::prints_bare_hex(tool, &sheet)),
     };
     sheet.diagnostics.extend(doubt);
-    let mut listing = sheet.assemble(&options, !is_plan9);
+    let mut listing = sheet.assemble(&options, !is_plan9, growth);
     listing.format = tool.or(is_plan9.then_some("Go assembly")).or(layout.name()).unwrap_or(listing.format);
     let spans = listing.diagnostics.iter_mut().map(|diagnostic| &mut diagnostic.span);
     spans.chain(&mut listing.ignored).for_each(|span| cleaned.restore_columns(span));

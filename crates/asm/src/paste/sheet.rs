@@ -2,6 +2,8 @@
 
 use super::Line;
 use super::weights::Weight;
+use crate::assembler::assemble_within;
+use crate::limits::Growth;
 use crate::{Diagnostic, Label, Listing, Options, Severity, SourceLine, Span};
 use iced_x86::{Decoder, DecoderError, DecoderOptions, FlowControl, Mnemonic};
 use std::ops::Range;
@@ -196,7 +198,7 @@ impl<'a> Sheet<'a> {
     }
 
     /// Assembles the entries. If `text_is_assembly`, the text beside bytes is checked against them.
-    pub fn assemble(mut self, options: &Options, text_is_assembly: bool) -> Listing {
+    pub fn assemble(mut self, options: &Options, text_is_assembly: bool, growth: &mut Growth) -> Listing {
         self.end_run();
         let amount = |entry: &Entry| if let Some(Weight::Amount(amount)) = entry.weight { amount } else { 0.0 };
         let total: f32 = self.entries.iter().map(amount).sum();
@@ -216,9 +218,9 @@ impl<'a> Sheet<'a> {
             ..source_line(entry)
         });
         let lines: Vec<_> = with_text.collect();
-        let mut listing = crate::assemble(&lines, options);
+        let mut listing = assemble_within(&lines, options, growth);
         if text_is_assembly && !self.bytes.is_empty() {
-            self.diagnostics.append(&mut super::edits::check(&lines, options, &listing));
+            self.diagnostics.append(&mut super::edits::check(&lines, options, &listing, growth));
         }
         self.restore_text(&mut listing);
         name_functions(self.functions, &mut listing);

@@ -7,43 +7,49 @@
 #[path = "../../src/panic.rs"]
 mod panic;
 
-use cyclescope::Request;
+use std::cell::RefCell;
+
 use cyclescope::report::View;
+use cyclescope::{Analyzer, Request};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 
-/// Keeps the text that it read last, so that a change of core or view does not read it again.
+thread_local! {
+    /// Keeps the text that it read last, so that a change of core or view does not read it again.
+    static ANALYZER: RefCell<Analyzer> = RefCell::default();
+}
+
+/// Calls the library's function named `method`. `lookup` is on every core.
 #[wasm_bindgen]
-#[derive(Default)]
-pub struct Analyzer(cyclescope::Analyzer);
+pub fn answer(method: &str, argument: &[u8]) -> Result<Vec<u8>, JsError> {
+    ANALYZER.with_borrow_mut(|analyzer| match method {
+        "analyze" => pack(&analyzer.analyze(&unpack(argument)?)),
+        "compare" => pack(&analyzer.compare(&unpack(argument)?)),
+        "excerpt" => pack(&analyzer.excerpt(&unpack(argument)?)),
+        "lookup" => pack(&cyclescope::lookup(&unpack::<String>(argument)?, "all")),
+        "cores" => pack(&cyclescope::cores()),
+        _ => Err(JsError::new("unknown method")),
+    })
+}
 
-#[wasm_bindgen]
-impl Analyzer {
-    /// An analyser that has read nothing yet.
-    #[wasm_bindgen(constructor)]
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Does what the page's first screen asks for, which builds the decoder's tables and compiles the code on the way.
-    pub fn rehearse(&mut self, source: &str, cpu: &str) -> Result<(), JsError> {
-        let request = Request { views: vec![View::Ignored], ..Request::new(source, cpu) };
-        self.answer("cores", &[])?;
-        self.answer("analyze", &pack(&request)?).map(drop)
-    }
-
-    /// Calls the library's function named `method`. `lookup` is on every core.
-    pub fn answer(&mut self, method: &str, argument: &[u8]) -> Result<Vec<u8>, JsError> {
-        match method {
-            "analyze" => pack(&self.0.analyze(&unpack(argument)?)),
-            "compare" => pack(&self.0.compare(&unpack(argument)?)),
-            "excerpt" => pack(&self.0.excerpt(&unpack(argument)?)),
-            "lookup" => pack(&cyclescope::lookup(&unpack::<String>(argument)?, "all")),
-            "cores" => pack(&cyclescope::cores()),
-            _ => Err(JsError::new("unknown method")),
+/// As [`answer`], but gives nothing for a call that would hold up the page's own thread.
+#[wasm_bindgen(js_name = answerIfBrief)]
+pub fn answer_if_brief(method: &str, argument: &[u8]) -> Result<Option<Vec<u8>>, JsError> {
+    match method {
+        "analyze" => {
+            let request = unpack(argument)?;
+            ANALYZER.with_borrow_mut(|analyzer| analyzer.analyze_if_brief(&request)).as_ref().map(pack).transpose()
         }
+        "cores" => answer(method, argument).map(Some),
+        _ => Ok(None),
     }
+}
+
+/// The argument with which the page asks `analyze` for its first screen: for warming up, and for rehearsals.
+#[wasm_bindgen(js_name = firstQuestion)]
+pub fn first_question(source: &str, cpu: &str) -> Result<Vec<u8>, JsError> {
+    pack(&Request { views: vec![View::Ignored], ..Request::new(source, cpu) })
 }
 
 fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, JsError> {

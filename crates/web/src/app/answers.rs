@@ -1,4 +1,4 @@
-//! Asks the worker for what the page shows, and no more: the headline first, then what the open tab needs.
+//! Asks the analyser for what the page shows, and no more: the headline first, then what the open tab needs.
 
 use cyclescope_report::{Comparison, Report, Request, State, View};
 use gloo::timers::callback::Timeout;
@@ -17,10 +17,10 @@ const PATIENCE_MS: u32 = 150;
 const FRAME_MS: f64 = 16.0;
 const PAUSE_MS: u32 = 120;
 
-/// What the worker says.
+/// What the analyser says.
 pub enum Answer {
-    /// The report without optional views.
-    Headline(Report),
+    /// The number of a question, and its report without optional views.
+    Headline(u32, Report),
     /// The report with these views.
     Detail(&'static [View], Report),
     /// The variants against the cores.
@@ -39,6 +39,8 @@ pub struct Answers {
     deliver: Callback<Answer>,
     /// What the headline was last asked for, without views.
     asked: Option<Request>,
+    /// Its number. A quick answer may already be on its way when the next question is asked.
+    question: u32,
     /// Whether the editor has yet to hear which parts of this text are ignored. The list can be long.
     ignored_due: bool,
     headline_due: bool,
@@ -102,11 +104,12 @@ impl Answers {
             let same_text = |asked: &Request| asked.source == request.source && asked.syntax == request.syntax;
             self.ignored_due |= !self.asked.as_ref().is_some_and(same_text);
             let views = self.ignored_due.then_some(View::Ignored).into_iter().collect();
-            let question = Request { views, ..request.clone() };
+            self.question += 1;
+            let (number, question) = (self.question, Request { views, ..request.clone() });
             (self.asked, self.asked_views, self.headline_due) = (Some(request), &[], true);
             self.pause = None;
             engine::cancel("detail");
-            self.wait_for(async move { engine::analyze("headline", &question).await.map(Answer::Headline) });
+            self.wait_for(async move { Ok(Answer::Headline(number, engine::analyze("headline", &question).await?)) });
         } else if !self.headline_due {
             self.ask_for_tab(state);
         }
@@ -123,7 +126,8 @@ impl Answers {
         let mut settled = None;
         match answer {
             Answer::Slow => self.slow = true,
-            Answer::Headline(report) => {
+            Answer::Headline(number, _) if number != self.question => {}
+            Answer::Headline(_, report) => {
                 let report = Shared::new(report);
                 if !report.results.is_empty() {
                     self.last_good = Some(report.clone());

@@ -1,10 +1,17 @@
 //! Puts a chart from `cyclescope-render` on the page.
 
 use cyclescope_render::{Canvas, Chart as Kind, Theme};
+use wasm_bindgen::prelude::*;
+use web_sys::Node;
 use yew::prelude::*;
 
 use super::Analysed;
 use crate::widgets::use_width;
+
+#[wasm_bindgen(raw_module = "#www/morph.ts")]
+extern "C" {
+    fn morph(parent: &Node, markup: &str);
+}
 
 /// The properties of [`Chart`].
 #[derive(PartialEq, Properties)]
@@ -20,15 +27,19 @@ pub struct ChartProps {
 pub fn Chart(ChartProps { kind, analysis }: &ChartProps) -> Html {
     let node = use_node_ref();
     let width = use_width(&node);
-    let svg = (width > 0).then(|| markup(kind.draw(analysis, &canvas(width))));
-    html! { <div ref={node} class="chart">{ svg }</div> }
+    use_effect_with((node.clone(), *kind, analysis.clone(), width), |(node, kind, analysis, width)| {
+        if *width > 0 {
+            draw(node, &kind.draw(analysis, &canvas(*width)));
+        }
+    });
+    html! { <div ref={node} class="chart"/> }
 }
 
 pub(super) fn canvas(width: u32) -> Canvas {
     Canvas { width, theme: Theme::Page }
 }
 
-/// `cyclescope-render` escapes all text that comes from the user.
-pub(super) fn markup(svg: String) -> Html {
-    Html::from_html_unchecked(svg.into())
+/// Shows `svg` in `node`, which Yew leaves empty. `cyclescope-render` escapes all text that comes from the user.
+pub(super) fn draw(node: &NodeRef, svg: &str) {
+    node.get().inspect(|node| morph(node, svg));
 }

@@ -37,7 +37,8 @@ pub fn instructions(analysis: &Analysed, controls: Option<&Controls>) -> Html {
             cells.extend([Some(100.0 * instruction.cycles / analysis.throughput), instruction.share].map(percent));
         }
         cells.extend(ports.iter().map(|port| match instruction.ports.get(port) {
-            ..0.005 => Html::default(),
+            // Empty text, so that a change of load adds and removes no node.
+            ..0.005 => "".into(),
             load => decimal(load, 2).trim_end_matches(".00").trim_start_matches('0').into(),
         }));
         (Some(instruction.line), cells)

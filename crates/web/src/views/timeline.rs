@@ -5,7 +5,7 @@ use cyclescope_report::TimelineRow;
 use web_sys::Element;
 use yew::prelude::*;
 
-use super::chart::{canvas, markup};
+use super::chart::{canvas, draw};
 use super::{Analysed, Page, Tab};
 use crate::widgets::{Icon, icon_button, section, toggle, use_width};
 
@@ -85,8 +85,9 @@ fn Timeline(TimelineProps { analysis, children }: &TimelineProps) -> Html {
     let cycle_width = fit * ZOOM_STEP.powi(zoom);
     let first_cycle = rows.get(first).map_or(0.0, |row| row.fetched.into()) + f64::from(left) / cycle_width;
     let window = Window { rows: first..last + 1, first_cycle, cycle_width };
-    let svg = use_memo((analysis.clone(), canvas, window), |(analysis, canvas, window)| {
-        markup(timeline_window(analysis, canvas, window))
+    let picture = use_node_ref();
+    use_effect_with((picture.clone(), analysis.clone(), canvas, window), |(picture, analysis, canvas, window)| {
+        draw(picture, &timeline_window(analysis, canvas, window));
     });
 
     let (now, set) = (Viewpoint { row, ..*viewpoint }, viewpoint.setter().to_callback());
@@ -135,7 +136,7 @@ fn Timeline(TimelineProps { analysis, children }: &TimelineProps) -> Html {
                 { icon_button(Icon::ADD, "Zoom in", zoom_to(zoom + i32::from(cycle_width * ZOOM_STEP <= WIDEST))) }
             </div>
             <div ref={node} class="timeline" role="group" aria-label="Uops over time" tabindex="0" {onscroll} {onpointermove} {onkeydown}>
-                <div class="chart">{ (*svg).clone() }</div>
+                <div ref={picture} class="chart"/>
                 <svg
                     class="extent"
                     aria-hidden="true"

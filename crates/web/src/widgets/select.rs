@@ -21,7 +21,12 @@ pub struct SelectProps {
 pub fn Select(SelectProps { label, value, onchange, children }: &SelectProps) -> Html {
     let node = use_node_ref();
     let (select, value) = (node.clone(), value.clone());
-    use_effect(move || select.cast::<HtmlSelectElement>().iter().for_each(|select| select.set_value(&value)));
+    use_effect(move || {
+        // Setting even the same value has Chromium's autofill lay the page out again.
+        if let Some(select) = select.cast::<HtmlSelectElement>().filter(|select| select.value() != *value) {
+            select.set_value(&value);
+        }
+    });
     html! { <select ref={node} aria-label={label} {onchange}>{ children }</select> }
 }
 

@@ -1,11 +1,13 @@
-//! A table that renders only the rows in sight, once it is long.
+//! A table that updates the rows in sight first and, once it is long, renders few others.
 
-use std::rc::Rc;
+use std::ops::Range;
 
+use gloo::timers::callback::Timeout;
+use gloo::utils::document_element;
 use web_sys::Element;
 use yew::prelude::*;
 
-use super::Shared;
+use super::{Shared, flag};
 
 /// The height of every row, as `www/styles/table.css` sets it.
 const ROW_HEIGHT: usize = 30;
@@ -15,6 +17,9 @@ const WINDOW: usize = 36;
 
 /// The window moves in steps of this many rows, and reaches at least as many above those in sight.
 const STEP: usize = 6;
+
+/// By this time, a change has been painted.
+const FRAME_MS: u32 = 20;
 
 /// A column's heading, and the class of its cells.
 #[derive(Clone, PartialEq)]
@@ -57,53 +62,134 @@ type Row = (Option<u32>, Vec<Html>);
 
 /// A table named `label`, whose `count` rows come from `row` as they are needed.
 pub fn table(label: &'static str, columns: Vec<Column>, count: usize, row: impl Fn(usize) -> Row + 'static) -> Html {
-    windowed(TableProps { label, columns, count, row: Shared(Rc::new(row)) })
+    windowed(label, Shared::new(Content { columns, count, row: Box::new(row) }))
 }
 
-fn windowed(props: TableProps) -> Html {
-    let key = props.label;
-    html! { <Table {key} ..props/> }
+fn windowed(label: &'static str, content: Shared<Content>) -> Html {
+    html! { <Table key={label} {label} {content}/> }
+}
+
+struct Content {
+    columns: Vec<Column>,
+    count: usize,
+    row: Box<dyn Fn(usize) -> Row>,
 }
 
 #[derive(PartialEq, Properties)]
 struct TableProps {
     label: &'static str,
-    columns: Vec<Column>,
-    count: usize,
-    row: Shared<dyn Fn(usize) -> Row>,
+    content: Shared<Content>,
 }
 
-#[component]
-fn Table(TableProps { label, columns, count, row }: &TableProps) -> Html {
-    let scrolled = use_state_eq(|| 0);
-    let first = (*scrolled).min(count.saturating_sub(WINDOW));
-    let end = (first + WINDOW).min(*count);
-    let onscroll = move |event: Event| {
-        let top = event.target_unchecked_into::<Element>().scroll_top() as usize;
-        scrolled.set((top / ROW_HEIGHT / STEP).saturating_sub(1) * STEP);
-    };
-    let spacer =
-        |rows: usize| html! { <tbody aria-hidden="true"><tr height={(rows * ROW_HEIGHT).to_string()}/></tbody> };
-    let rows = (first..end).map(|index| {
-        let (line, cells) = row(index);
+struct Table {
+    node: NodeRef,
+    /// The first row of the window.
+    scrolled: usize,
+    /// The rows that were on the screen when that was last looked at.
+    in_sight: Range<usize>,
+    /// What the other rows show until the next frame has been painted, so that a keystroke waits for none of them.
+    behind: Shared<Content>,
+    catch_up: Option<Timeout>,
+}
+
+enum Message {
+    Scrolled,
+    Painted,
+}
+
+impl Component for Table {
+    type Message = Message;
+    type Properties = TableProps;
+
+    fn create(context: &Context<Self>) -> Self {
+        let behind = context.props().content.clone();
+        Self { node: NodeRef::default(), scrolled: 0, in_sight: 0..usize::MAX, behind, catch_up: None }
+    }
+
+    fn changed(&mut self, context: &Context<Self>, _: &TableProps) -> bool {
+        let link = context.link().clone();
+        self.catch_up.get_or_insert_with(|| Timeout::new(FRAME_MS, move || link.send_message(Message::Painted)));
+        true
+    }
+
+    fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
+        let Some(frame) = self.node.cast::<Element>() else { return false };
+        let above = frame.scroll_top() as usize;
+        match message {
+            Message::Scrolled => {
+                let first = (above / ROW_HEIGHT / STEP).saturating_sub(1) * STEP;
+                std::mem::replace(&mut self.scrolled, first) != first
+            }
+            Message::Painted => {
+                let (bounds, screen) = (frame.get_bounding_client_rect(), document_element().client_height());
+                let row_at = |y: f64| (above + (y - bounds.top()) as usize) / ROW_HEIGHT;
+                // The heading takes the place of the first row.
+                self.in_sight = row_at(0.0).saturating_sub(1)..row_at(bounds.bottom().min(screen.into()));
+                (self.behind, self.catch_up) = (context.props().content.clone(), None);
+                true
+            }
+        }
+    }
+
+    fn view(&self, context: &Context<Self>) -> Html {
+        let TableProps { label, content } = context.props();
+        let count = content.count;
+        let first = self.scrolled.min(count.saturating_sub(WINDOW));
+        let end = (first + WINDOW).min(count);
+        let spacer =
+            |rows: usize| html! { <tbody aria-hidden="true"><tr height={(rows * ROW_HEIGHT).to_string()}/></tbody> };
+        let may_wait = if self.behind.columns == content.columns { self.behind.count } else { 0 };
+        let rows = (first..end).map(|index| {
+            let content = if index < may_wait && !self.in_sight.contains(&index) { &self.behind } else { content };
+            html! { <TableRow key={index} {index} content={content.clone()}/> }
+        });
         html! {
-            <tr key={index} aria-rowindex={(index + 2).to_string()} data-line={line.map(|line| line.to_string())}>
-                for (cell, column) in cells.into_iter().zip(columns) { <td class={column.1}>{ cell }</td> }
+            <div
+                ref={self.node.clone()}
+                class={if count > WINDOW { "table long" } else { "table" }}
+                tabindex="0"
+                aria-busy={flag(self.catch_up.is_some())}
+                onscroll={context.link().callback(|_| Message::Scrolled)}
+            >
+                <table aria-label={*label} aria-rowcount={(count + 1).to_string()}>
+                    <thead>
+                        <tr aria-rowindex="1">
+                            for Column(heading, class) in &content.columns { <th scope="col" class={*class}>{ heading }</th> }
+                        </tr>
+                    </thead>
+                    if first > 0 { { spacer(first) } }
+                    <tbody>{ for rows }</tbody>
+                    if end < count { { spacer(count - end) } }
+                </table>
+            </div>
+        }
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct TableRowProps {
+    index: usize,
+    content: Shared<Content>,
+}
+
+/// A component, because Yew passes over one whose properties have not changed.
+struct TableRow;
+
+impl Component for TableRow {
+    type Message = ();
+    type Properties = TableRowProps;
+
+    fn create(_: &Context<Self>) -> Self {
+        Self
+    }
+
+    fn view(&self, context: &Context<Self>) -> Html {
+        let TableRowProps { index, content } = context.props();
+        let (line, cells) = (content.row)(*index);
+        html! {
+            <tr aria-rowindex={(index + 2).to_string()} data-line={line.map(|line| line.to_string())}>
+                for (cell, column) in cells.into_iter().zip(&content.columns) { <td class={column.1}>{ cell }</td> }
             </tr>
         }
-    });
-    html! {
-        <div class={if *count > WINDOW { "table long" } else { "table" }} tabindex="0" {onscroll}>
-            <table aria-label={*label} aria-rowcount={(count + 1).to_string()}>
-                <thead>
-                    <tr aria-rowindex="1">
-                        for Column(heading, class) in columns { <th scope="col" class={*class}>{ heading }</th> }
-                    </tr>
-                </thead>
-                if first > 0 { { spacer(first) } }
-                <tbody>{ for rows }</tbody>
-                if end < *count { { spacer(count - end) } }
-            </table>
-        </div>
     }
 }

@@ -67,18 +67,19 @@ fn directive_of(text: &str) -> (arrayvec::ArrayString<24>, &str) {
 impl Assembler {
     /// Charges an expansion to the limits, and says whether it is within them.
     pub(super) fn spend(&mut self, statements: u64, bytes: usize, site: Site) -> bool {
-        let macros = &mut self.macros;
+        let (macros, growth) = (&mut self.macros, &mut self.growth);
         macros.spent_statements = macros.spent_statements.saturating_add(statements);
         macros.spent_bytes = macros.spent_bytes.saturating_add(bytes);
         let limit = if macros.depth > limits::NESTING {
             format!("nest deeper than the limit of {} levels; does one call itself?", limits::NESTING)
-        } else if macros.spent_statements > limits::EXPANDED_STATEMENTS as u64 {
-            format!("expand past the limit of {} statements", limits::EXPANDED_STATEMENTS)
-        } else if macros.spent_bytes > limits::TEXT_BYTES {
-            format!("expand past the limit of {} MB", limits::TEXT_BYTES >> 20)
+        } else if macros.spent_statements > growth.statements as u64 {
+            format!("expand past the limit of {} statements", growth.statements)
+        } else if macros.spent_bytes > growth.bytes {
+            format!("expand past the limit of {} MB", growth.bytes >> 20)
         } else {
             return !self.stopped;
         };
+        growth.exceeded = true;
         self.stop(site.span, format!("repeats and macros {limit}"));
         false
     }
