@@ -7,7 +7,7 @@
  */
 
 import freshBindings from "playground-bindings";
-import { Client } from "#engine/client.ts";
+import { Client, Failure } from "#engine/client.ts";
 import type { Playground } from "#engine/playground-worker.ts";
 import { Files } from "#engine/spawn.ts";
 
@@ -29,38 +29,61 @@ export async function startHere(): Promise<void> {
     tried = module;
     const bindings = freshBindings();
     await bindings.default({ module_or_path: module });
+    bindings.warmUp();
     here = bindings;
   } catch {
     // The worker will fail in the same way, and the page reports that.
   }
 }
 
-/** Starts the worker, and has it build the decoder's tables. If it cannot start, its first real call says so. */
-export async function startWorker(): Promise<void> {
+/** Loads the whole module on both threads, so that no later input waits for that. */
+export async function prepareForAnything(): Promise<void> {
+  files.upgrade();
+  await startHere();
+  // If the worker cannot start, its first real call says so.
   await worker.call("warm-up", "warmUp").catch(() => {});
 }
 
+/** Gives nothing if the call is not brief, or if there is no analyser here, as after a trap. */
 function answerHere(method: string, argument: Uint8Array): Uint8Array | undefined {
   try {
     return argument.length > LONGEST_ARGUMENT ? undefined : here?.answerIfBrief(method, argument);
   } catch {
-    // Most likely a function that the starter lacks.
     here = undefined;
-    files.upgrade();
     return undefined;
   }
 }
 
-export async function answer(channel: string, method: string, argument: Uint8Array): Promise<Uint8Array> {
-  worker.cancel(channel);
-  return answerHere(method, argument) ?? worker.call(channel, "answer", method, argument).finally(startLater);
+/** The argument of each channel's newest call. */
+const newest = new Map<string, Uint8Array>();
+
+async function answerSomewhere(channel: string, method: string, argument: Uint8Array): Promise<Uint8Array> {
+  const wasHere = here !== undefined;
+  let brief = answerHere(method, argument);
+  if (wasHere && !here) {
+    // Most likely the call needs a function that the starter lacks.
+    newest.set(channel, argument);
+    files.upgrade();
+    await startHere();
+    if (newest.get(channel) !== argument) throw new Failure("superseded");
+    brief = answerHere(method, argument);
+  }
+  return brief ?? worker.call(channel, "answer", method, argument);
 }
 
-/** The worker's answer need not wait for this. */
-function startLater(): void {
-  void startHere();
+let noteAnswer = (): void => {};
+
+/** Resolves once the first analysis has ended, however it did. */
+export const firstAnswer = new Promise<void>((resolve) => {
+  noteAnswer = resolve;
+});
+
+export function answer(channel: string, method: string, argument: Uint8Array): Promise<Uint8Array> {
+  cancel(channel);
+  return answerSomewhere(channel, method, argument).finally(() => method === "analyze" && noteAnswer());
 }
 
 export function cancel(channel: string): void {
+  newest.delete(channel);
   worker.cancel(channel);
 }

@@ -4,9 +4,12 @@
  */
 
 const template = document.createElement("template");
+const shown = new WeakMap<Node, string>();
 
 /** Makes the content of `parent` equal to `markup`, which must be trusted. */
 export function morph(parent: Node, markup: string): void {
+  if (shown.get(parent) === markup) return;
+  shown.set(parent, markup);
   template.innerHTML = markup;
   morphChildren(parent, template.content);
 }

@@ -14,7 +14,14 @@ test("a typo is marked on its line and column, and no figure shows until it is f
   assert.match(await page.getByRole("alert").textContent(), /Line 2, column 3 .*imlu.*imul/);
   assert.equal(await editor.locator(".asm-error").textContent(), "imlu");
   assert.deepEqual(await playground.figures(), NO_FIGURES);
-  assert.ok(await view.evaluate((element) => element.inert), "the old chart is greyed out");
+  assert.ok(await view.evaluate((element) => getComputedStyle(element).opacity < 0.5), "the old chart is greyed out");
+  const isCovered = (bar) => {
+    const { x, y } = bar.getBoundingClientRect();
+    return document.elementFromPoint(x + 4, y + 4).id === "view";
+  };
+  assert.ok(await view.locator(".cs-segment").first().evaluate(isCovered), "the pointer cannot reach it");
+  await editor.blur();
+  assert.ok(await view.evaluate((element) => element.inert), "nor can the keyboard");
 
   await playground.press("Line 2, column 3");
   await page.keyboard.press("ControlOrMeta+Delete");
@@ -51,16 +58,17 @@ test("an empty editor is no error", async (t) => {
 test("a crash of the worker is reported, the text is kept, and a new worker takes over", async (t) => {
   const playground = await open(t);
   const { page } = playground;
-  await page.workers()[0].evaluate(() => {
+  const text = ".rept 2000\nimul rax, rax\n.endr";
+  await (await playground.worker()).evaluate(() => {
     self.onmessage = () => self.postMessage({ crashed: "out of luck" });
   });
-  await playground.paste("imul rax, rax");
+  await playground.paste(text);
   assert.match(await page.getByRole("alert").textContent(), /crashed.*out of luck/);
   assert.deepEqual(await playground.figures(), NO_FIGURES);
-  assert.equal(await playground.text(), "imul rax, rax");
+  assert.equal(await playground.text(), text);
 
   await playground.press("Try again");
-  assert.deepEqual(await playground.figures(), { throughput: 3, latency: 3 });
+  assert.deepEqual(await playground.figures(), { throughput: 6000, latency: 6000 });
 });
 
 test("markup in a label or a comment stays text in every view", async (t) => {

@@ -7,6 +7,7 @@ import { test } from "node:test";
 import { brotliCompressSync } from "node:zlib";
 import { DIST, serve, shownThroughput, until, useSite } from "./harness/index.js";
 import { library } from "./harness/samples.js";
+import { Playground } from "./playground.js";
 
 const BUDGETS_KB = { "index.html": 550, "embed.html": 400, "post.html": 400 };
 const POLICY = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' data:";
@@ -82,8 +83,8 @@ test("an update shows on the next load, while an open tab keeps the files of its
   const newTab = await oldTab.context().newPage();
   await newTab.goto(host.url + fragment);
   assert.equal(await shownThroughput(newTab), "3.00");
-  const oldWorker = oldTab.workers()[0].url();
-  assert.equal(newTab.workers()[0].url(), renamed(oldWorker));
+  const oldWorker = (await new Playground(oldTab).worker()).url();
+  assert.equal((await new Playground(newTab).worker()).url(), renamed(oldWorker));
   await until(() => newTab.evaluate(async () => (await navigator.serviceWorker.ready).waiting !== null));
   assert.equal(await oldTab.evaluate(async (url) => (await fetch(url)).status, oldWorker), 200);
 

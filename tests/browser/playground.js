@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { ROOT, useSite } from "./harness/index.js";
+import { ROOT, until, useSite } from "./harness/index.js";
 
 export const sample = (name) => readFileSync(join(ROOT, "tests/paste", name), "utf8");
 
@@ -17,6 +17,7 @@ export class Playground {
   /** Waits until everything that the page has asked for is showing. */
   async settle() {
     await this.page.locator('.results[aria-busy="false"]').waitFor();
+    await this.page.locator('.table[aria-busy="true"]').first().waitFor({ state: "detached" });
     await this.core.locator("option").first().waitFor({ state: "attached" });
     return this;
   }
@@ -26,6 +27,17 @@ export class Playground {
     await action;
     await this.editor.getByText(text).first().waitFor();
     await this.settle();
+  }
+
+  /** Resolves to the page's worker, which starts at the first sign of a user, once it has answered. */
+  async worker() {
+    await until(async () => {
+      await this.page.keyboard.press("Shift");
+      return this.page.workers().length > 0;
+    }, "a worker");
+    await this.tab("Regions");
+    await this.tab("Ports");
+    return this.page.workers()[0];
   }
 
   /** Replaces the editor's text. */

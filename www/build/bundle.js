@@ -33,6 +33,8 @@ export async function bundle(entry, options) {
     logLevel: "warning",
     plugins: [dropUnusedParser],
     ...options,
+    // CodeMirror makes one as it loads, which takes over 10 ms, for commands that the editor does not have.
+    define: { "Intl.Segmenter": "undefined", ...options?.define },
     write: false,
   });
   return outputFiles.map((file) => file.text).join("");

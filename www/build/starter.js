@@ -23,10 +23,12 @@ const sources = [
   ...readdirSync("www/examples").map((name) => readFileSync(`www/examples/${name}`, "utf8")),
   ".L2:\n  movl -4(%rbp,%rax,4), %eax\n  cmpl $1, %eax\n  jl .L2",
   "push rbx\nshl eax, 1\nshr rdx, cl\nsetz al\nadd cx, [rsi+512]\nvmovups [rdi], ymm0\npop rbx\nret",
+  ".text\n.globl f\n.type f, @function\n.p2align 4\nf: .cfi_startproc\nnop\n.p2align 4,,10\nret\n.size f, .-f",
   "",
-  // What the first keystrokes make of an example.
-  "ad rax, rbx\nadd rax,\nadd rax, ebx\nadd rax, [rb",
 ];
+
+/** What the first keystrokes make of an embed. The playground has its whole module by then. */
+const TYPOS = "ad rax, rbx\nadd rax,\nadd rax, ebx\nadd rax, [rb";
 
 // A post is read from top to bottom, so its embeds should not wait for a second download half-way.
 const postSources = [...readFileSync("www/post.html", "utf8").matchAll(/<pre[^>]*>([^<&]+)<\/pre>/g)].map(
@@ -37,14 +39,15 @@ const cpus = ["", "rkl", "Zen 3", "skl,zen4", "all"];
 
 /** @type {Record<string, (bindings: typeof import("#built/engine.js") & typeof import("#built/playground.js")) => void>} */
 const REHEARSALS = {
-  playground({ answer, answerIfBrief, firstQuestion }) {
+  playground({ answer, answerIfBrief, firstQuestion, warmUp }) {
+    warmUp();
     for (const ask of [answer, answerIfBrief]) {
       ask("cores", new Uint8Array());
       for (const source of sources) for (const cpu of cpus) ask("analyze", firstQuestion(source, cpu));
     }
   },
   engine({ decodeLink, embed }) {
-    for (const source of [...sources, ...postSources]) {
+    for (const source of [...sources, ...postSources, TYPOS]) {
       for (const cpu of cpus) {
         const variants = [{ source, name: "Before" }, { source }].slice(0, cpu.includes(",") ? 2 : 1);
         const state = {

@@ -41,18 +41,21 @@ export class Editor {
   readonly #selected: (first: number, last: number) => void;
   /** The variants that are not showing, each with its own undo history. */
   readonly #shelved = new Map<number, EditorState>();
-  #variant = 0;
+  #variant: number;
   /** The edits that have not been reported yet, and the text before them. */
   #unreported: Pick<ViewUpdate, "changes" | "startState"> | undefined;
   #pause: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
     parent: Element,
+    variant: number,
+    text: string,
     edited: Edited,
     selected: (first: number, last: number) => void,
     flip: (line: number) => void,
   ) {
     adoptStyles();
+    this.#variant = variant;
     this.#edited = edited;
     this.#selected = selected;
     this.#extensions = [
@@ -75,7 +78,7 @@ export class Editor {
       }),
       EditorView.updateListener.of((update) => this.#update(update)),
     ];
-    this.#view = new EditorView({ parent, extensions: this.#extensions });
+    this.#view = new EditorView({ parent, state: this.#fresh(text) });
     this.#spotlight = new Spotlight(this.#view, document.body, (line) => this.#choose(line));
     addEventListener("beforeunload", () => this.#report());
   }

@@ -1,13 +1,9 @@
 /** The worker that analyses for the playground. */
 
-import init, { answer, firstQuestion } from "#built/playground.js";
+import init, { answer, warmUp } from "#built/playground.js";
 import { serve } from "./serve.ts";
 
-const methods = {
-  answer,
-  /** Builds the decoder's tables, and compiles the code on the way. */
-  warmUp: () => answer("analyze", firstQuestion("top: add rax, [rbx]\njnz top", "")),
-};
+const methods = { answer, warmUp };
 
 export type Playground = typeof methods;
 

@@ -1,5 +1,6 @@
 //! The report, as a user of the library sees it.
 
+mod brief;
 mod comparison;
 mod dependencies;
 mod figures;

@@ -46,7 +46,13 @@ pub fn answer_if_brief(method: &str, argument: &[u8]) -> Result<Option<Vec<u8>>,
     }
 }
 
-/// The argument with which the page asks `analyze` for its first screen: for warming up, and for rehearsals.
+/// Builds the decoder's tables, and has the browser compile the code on the way.
+#[wasm_bindgen(js_name = warmUp)]
+pub fn warm_up() -> Result<(), JsError> {
+    answer("analyze", &first_question("top: add rax, [rbx]\njnz top", "")?).map(drop)
+}
+
+/// The argument with which the page asks `analyze` for its first screen.
 #[wasm_bindgen(js_name = firstQuestion)]
 pub fn first_question(source: &str, cpu: &str) -> Result<Vec<u8>, JsError> {
     pack(&Request { views: vec![View::Ignored], ..Request::new(source, cpu) })

@@ -13,7 +13,7 @@ use crate::session::Arrival;
 use crate::share::ShareDialog;
 use crate::theme;
 use crate::views::{self, Analysed, CorePicker, Explorer, Tab};
-use crate::widgets::{Icon, Select, Splitter, button, icon_button, option, tabs};
+use crate::widgets::{Icon, Select, Splitter, button, flag, icon_button, option, tabs};
 
 /// More errors or warnings than this are only counted. The editor marks them all.
 const MOST_PROBLEMS: usize = 5;
@@ -83,7 +83,9 @@ impl App {
                     class={if self.answers.slow { "view slow" } else { "view" }}
                     role="tabpanel"
                     aria-label={Tab::ALL[tab as usize].1}
-                    inert={stale}
+                    aria-disabled={flag(stale)}
+                    // Toggling this restyles the whole view, which typing would do at every other key.
+                    inert={stale && !self.editor_has_focus}
                 >
                     { self.tab_content(tab) }
                 </div>

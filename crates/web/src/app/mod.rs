@@ -36,6 +36,7 @@ pub struct App {
     results_node: NodeRef,
     /// The lines that are selected in the editor.
     selection: Option<[u32; 2]>,
+    editor_has_focus: bool,
     /// Whether the text is new, so that the editor should scroll to the analysed code once that is known.
     reveal_path: bool,
     /// The figures of the link that was just opened, until they have been held against today's.
@@ -65,7 +66,7 @@ pub enum Message {
     Changed(Change, String),
     /// The user acted in the editor.
     Editor(EditorEvent),
-    /// The worker answered.
+    /// The analyser answered.
     Answered(Answer),
     /// The list of cores is here.
     Cores(Vec<CoreInfo>),
@@ -124,6 +125,7 @@ impl Component for App {
             editor_node: NodeRef::default(),
             results_node: NodeRef::default(),
             selection: None,
+            editor_has_focus: false,
             reveal_path: false,
             recorded: None,
             binary: None,
@@ -185,8 +187,10 @@ impl Component for App {
         if self.editor.is_none()
             && let Some(parent) = self.editor_node.cast()
         {
-            self.editor = Some(Editor::new(&parent, context.link().callback(Message::Editor)));
-            self.show_text();
+            let (state, events) = (&self.page.state, context.link().callback(Message::Editor));
+            self.editor = Some(Editor::new(&parent, state.active, &state.variant().source, events));
+            // A brief analysis may have ended before there was an editor to mark up.
+            self.mark_up(true);
         }
         self.mark_busy();
     }
@@ -243,6 +247,7 @@ impl App {
                 false
             }
             EditorEvent::Selected(lines) => std::mem::replace(&mut self.selection, lines) != lines,
+            EditorEvent::Focused(has_focus) => std::mem::replace(&mut self.editor_has_focus, has_focus) != has_focus,
             EditorEvent::Flipped(line) => {
                 self.change(context, |state| toggle_in(&mut state.variant_mut().flipped, line));
                 true
@@ -277,32 +282,34 @@ impl App {
 
     fn ask(&mut self, context: &Context<Self>) {
         if !self.answers.ask(&self.page.state) {
+            self.mark_up(false);
             self.settle(context);
         }
     }
 
     fn take_answer(&mut self, context: &Context<Self>, answer: Answer) {
         let Some(with_ignored) = self.answers.take(answer, &self.page.state) else { return };
-        if let (Some(editor), Some(report)) = (&mut self.editor, self.answers.current())
-            && with_ignored
-        {
-            editor.set_ignored(report);
-        }
+        self.mark_up(with_ignored);
         if self.page.cores.is_empty() && self.answers.current().is_some() {
             Self::ask_for_cores(context);
         }
         self.settle(context);
     }
 
+    /// Shows the report in the editor, if it is that of the state. It lists the ignored text if `with_ignored`.
+    fn mark_up(&mut self, with_ignored: bool) {
+        let (Some(editor), Some(report)) = (&mut self.editor, self.answers.current()) else { return };
+        if with_ignored {
+            editor.set_ignored(report);
+        }
+        editor.annotate(report, std::mem::take(&mut self.reveal_path));
+    }
+
     /// Does what has to wait until the report is that of the state.
     fn settle(&mut self, context: &Context<Self>) {
         let report = self.answers.current().cloned();
-        if let Some(report) = &report {
-            let reveal_path = std::mem::take(&mut self.reveal_path);
-            self.editor.iter().for_each(|editor| editor.annotate(report, reveal_path));
-            if let Some(drift) = self.recorded.take().and_then(|link| link.drift(report)) {
-                self.notify(Notice::Drift(drift));
-            }
+        if let Some(drift) = report.as_ref().and_then(|report| self.recorded.take()?.drift(report)) {
+            self.notify(Notice::Drift(drift));
         }
         let state = self.page.state.clone();
         if session::fits_address(&state) {

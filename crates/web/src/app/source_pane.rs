@@ -8,6 +8,7 @@ use yew::prelude::*;
 
 use super::{App, Message, Overlay};
 use crate::controls::ActiveVariant;
+use crate::editor::EditorEvent;
 use crate::views::Tab;
 use crate::widgets::{Icon, Select, button, icon_button, option, tabs};
 
@@ -15,10 +16,11 @@ const SYNTAXES: [(Syntax, &str); 3] = [(Syntax::Intel, "Intel"), (Syntax::Nasm, 
 
 impl App {
     pub(super) fn source_pane(&self, app: &Scope<Self>) -> Html {
+        let focus = |has_focus| app.callback(move |_| Message::Editor(EditorEvent::Focused(has_focus)));
         html! {
             <section class="source" aria-label="Source">
                 { self.variant_bar(app) }
-                <div id="editor" class="editor" role="tabpanel" ref={self.editor_node.clone()}/>
+                <div id="editor" class="editor" role="tabpanel" ref={self.editor_node.clone()} onfocusin={focus(true)} onfocusout={focus(false)}/>
                 { self.status_bar() }
             </section>
         }

@@ -18,7 +18,8 @@ extern "C" {
     type CodeMirror;
 
     #[wasm_bindgen(constructor, js_class = Editor)]
-    fn new(parent: &Element, edited: JsValue, selected: JsValue, flip: JsValue) -> CodeMirror;
+    fn new(parent: &Element, variant: u32, text: &str, edited: JsValue, selected: JsValue, flip: JsValue)
+    -> CodeMirror;
 
     #[wasm_bindgen(method, js_class = Editor)]
     fn show(this: &CodeMirror, variant: u32, text: &str);
@@ -36,6 +37,8 @@ pub enum EditorEvent {
     Edited(Edit),
     /// Selected text in these lines, or none.
     Selected(Option<[u32; 2]>),
+    /// Came to the editor, or left it.
+    Focused(bool),
     /// Asked for the branch or call on this line to go the other way.
     Flipped(u32),
 }
@@ -48,8 +51,8 @@ pub struct Editor {
 }
 
 impl Editor {
-    /// Puts an empty editor into `parent`.
-    pub fn new(parent: &Element, events: Callback<EditorEvent>) -> Self {
+    /// Puts an editor with a variant's text into `parent`.
+    pub fn new(parent: &Element, variant: u32, text: &str, events: Callback<EditorEvent>) -> Self {
         let (on_edit, on_select) = (events.clone(), events.clone());
         let edited = Closure::<dyn Fn(String, u32, u32, i32)>::new(move |text, first, last, added| {
             on_edit.emit(EditorEvent::Edited(Edit { text, first, last, added }));
@@ -58,7 +61,14 @@ impl Editor {
             on_select.emit(EditorEvent::Selected((first < last).then_some([first, last])));
         });
         let flip = Closure::<dyn Fn(u32)>::new(move |line| events.emit(EditorEvent::Flipped(line)));
-        let view = CodeMirror::new(parent, edited.into_js_value(), selected.into_js_value(), flip.into_js_value());
+        let view = CodeMirror::new(
+            parent,
+            variant,
+            text,
+            edited.into_js_value(),
+            selected.into_js_value(),
+            flip.into_js_value(),
+        );
         Self { view, ignored: Uint32Array::new_with_length(0) }
     }
 

@@ -12,8 +12,8 @@ use crate::widgets::{Column, bar, button, section, table};
 /// More notes than this are left to their tags in the table.
 const MOST_NOTES: usize = 40;
 
-/// A row for each instruction on the path. With `controls`, a click on one opens it in the explorer.
-pub fn instructions(analysis: &Analysed, controls: Option<&Controls>) -> Html {
+/// A row for each instruction on the path. A click on one opens it in the explorer.
+pub fn instructions(analysis: &Analysed, controls: &Controls) -> Html {
     let profiled = analysis.instructions.iter().any(|instruction| instruction.share.is_some());
     let used = analysis.ports.iter().filter(|&(_, load)| load > 0.0);
     let ports: Vec<String> = used.map(|(name, _)| name.into()).collect();
@@ -24,12 +24,12 @@ pub fn instructions(analysis: &Analysed, controls: Option<&Controls>) -> Html {
     }
     columns.extend(ports.iter().cloned().map(Column::port));
 
-    let (analysis, controls) = (analysis.clone(), controls.cloned());
+    let (analysis, controls) = (analysis.clone(), controls.clone());
     table("Instructions", columns, analysis.instructions.len(), move |index| {
         let instruction = &analysis.instructions[index];
         let mut cells = vec![
             instruction.line.into(),
-            statement(index, instruction, controls.as_ref()),
+            statement(index, instruction, &controls),
             instruction.uops.into(),
             instruction.latency.into(),
         ];
@@ -56,15 +56,10 @@ pub fn time_by_line(analysis: Analysed) -> Html {
     })
 }
 
-fn statement(index: usize, instruction: &Instruction, controls: Option<&Controls>) -> Html {
-    let text = instruction.text.clone();
-    let text = match controls {
-        Some(controls) => {
-            let setting = instruction.bytes.clone();
-            button("statement", text, controls.click(move |state| Tab::Explorer.open(state, &setting)))
-        }
-        None => text.into(),
-    };
+fn statement(index: usize, instruction: &Instruction, controls: &Controls) -> Html {
+    let setting = instruction.bytes.clone();
+    let open = controls.click(move |state| Tab::Explorer.open(state, &setting));
+    let text = button("statement", instruction.text.clone(), open);
     let colour = if instruction.ports.max() > 0.0 { instruction_colour(index, Theme::Page) } else { "none".into() };
     html! {
         <>

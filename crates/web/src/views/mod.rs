@@ -8,6 +8,7 @@ mod explorer;
 mod headline;
 mod instructions;
 mod layout;
+mod ports;
 mod regions;
 mod tab;
 mod timeline;
@@ -23,7 +24,6 @@ pub use compare::{comparison, matrix};
 pub use core_picker::{CorePicker, shown_core};
 pub use explorer::Explorer;
 pub use headline::{figures, overrides};
-pub use instructions::{instructions, notes};
 pub use regions::{regions, switches};
 pub use tab::Tab;
 

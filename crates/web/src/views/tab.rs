@@ -5,7 +5,8 @@ use cyclescope_report::{State, View};
 use yew::prelude::*;
 
 use super::instructions::time_by_line;
-use super::{Analysed, Chart, Page, dependencies, instructions, layout, notes, timeline, what_if};
+use super::ports::Ports;
+use super::{Analysed, Chart, Page, dependencies, layout, timeline, what_if};
 use crate::widgets::section;
 
 /// A view of the result. [`State::view`] holds its name and, after a colon, its setting.
@@ -77,17 +78,7 @@ impl Tab {
     pub fn show(self, page: &Page, analysis: &Analysed) -> Html {
         let chart = |kind: Kind| html! { <Chart {kind} analysis={analysis.clone()}/> };
         match self {
-            Self::Ports => html! {
-                <>
-                    { section("Port pressure", "The uops that each port runs, stacked by instruction.", chart(Kind::Ports)) }
-                    { section(
-                        "Instructions",
-                        "Select one to look it up on every processor.",
-                        instructions(analysis, Some(&page.controls)),
-                    ) }
-                    { notes(analysis) }
-                </>
-            },
+            Self::Ports => html! { <Ports analysis={analysis.clone()} controls={page.controls.clone()}/> },
             Self::Bottleneck => html! {
                 <>
                     { section("Limits", "The cycles per iteration that each part would need on its own.", chart(Kind::Limits)) }

@@ -12,11 +12,14 @@ use super::{Shared, flag};
 /// The height of every row, as `www/styles/table.css` sets it.
 const ROW_HEIGHT: usize = 30;
 
-/// A table with more rows than this scrolls, and renders this many. About half of them are in sight.
-const WINDOW: usize = 36;
+/// A table with more rows than this scrolls.
+const SHORT: usize = 36;
+
+/// Then it renders this many, of which 18 are in sight.
+const WINDOW: usize = 28;
 
 /// The window moves in steps of this many rows, and reaches at least as many above those in sight.
-const STEP: usize = 6;
+const STEP: usize = 3;
 
 /// By this time, a change has been painted.
 const FRAME_MS: u32 = 20;
@@ -134,8 +137,9 @@ impl Component for Table {
     fn view(&self, context: &Context<Self>) -> Html {
         let TableProps { label, content } = context.props();
         let count = content.count;
-        let first = self.scrolled.min(count.saturating_sub(WINDOW));
-        let end = (first + WINDOW).min(count);
+        let shown = if count > SHORT { WINDOW } else { count };
+        let first = self.scrolled.min(count - shown);
+        let end = first + shown;
         let spacer =
             |rows: usize| html! { <tbody aria-hidden="true"><tr height={(rows * ROW_HEIGHT).to_string()}/></tbody> };
         let may_wait = if self.behind.columns == content.columns { self.behind.count } else { 0 };
@@ -146,7 +150,7 @@ impl Component for Table {
         html! {
             <div
                 ref={self.node.clone()}
-                class={if count > WINDOW { "table long" } else { "table" }}
+                class={if count > SHORT { "table long" } else { "table" }}
                 tabindex="0"
                 aria-busy={flag(self.catch_up.is_some())}
                 onscroll={context.link().callback(|_| Message::Scrolled)}

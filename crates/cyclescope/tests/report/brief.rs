@@ -1,0 +1,49 @@
+//! What a thread that can spare only a few milliseconds takes on.
+
+use cyclescope::report::View;
+use cyclescope::{Analyzer, Request};
+
+/// Whether the request is brief. If so, its report must be the usual one; if not, asking must leave no trace.
+fn is_brief(request: &Request) -> bool {
+    let (mut analyzer, usual) = (Analyzer::default(), cyclescope::analyze(request));
+    let brief = analyzer.analyze_if_brief(request);
+    assert_eq!(analyzer.analyze(request), usual);
+    brief.inspect(|report| assert_eq!(*report, usual)).is_some()
+}
+
+#[test]
+fn short_code_is_brief_even_with_errors_or_small_repeats() {
+    for source in ["", "imul rax, rax", "imlu rax", ".rept 50\ninc rax\n.endr", &"inc rax\n".repeat(300)] {
+        assert!(is_brief(&Request::new(source, "rkl")), "{source}");
+    }
+}
+
+#[test]
+fn long_texts_and_regions_are_not() {
+    for source in ["inc rax\n".repeat(301), "; a remark\n".repeat(2000) + "nop"] {
+        assert!(!is_brief(&Request::new(source, "rkl")));
+    }
+}
+
+#[test]
+fn nor_is_any_way_of_growing_a_short_text() {
+    let doubling: String = (0..14).map(|level| format!("%define d{} d{level}+d{level}\n", level + 1)).collect();
+    let growths = [
+        ".rept 5000\nnop\n.endr",
+        "times 5000 nop",
+        ".nops 100000",
+        ".fill 5000, 1, 0x90",
+        &format!("%define d0 1\n{doubling}mov eax, d14"),
+    ];
+    for growth in growths {
+        // Outside the loop, so that only the reading is long.
+        assert!(!is_brief(&Request::new(format!("{growth}\ntop: dec rcx\njnz top"), "rkl")), "{growth}");
+    }
+}
+
+#[test]
+fn nor_are_many_simulations() {
+    assert!(!is_brief(&Request::new("nop", "all")));
+    let with = |view| is_brief(&Request { views: vec![view], ..Request::new("nop", "rkl") });
+    assert_eq!([View::WhatIf, View::Alignments, View::Regions, View::Timeline].map(with), [false, false, false, true]);
+}
