@@ -64,6 +64,10 @@ test("a branch flips by mouse or keyboard, and stays flipped as its line moves",
   assert.deepEqual(await playground.path(), [7, 8, 12, 13]);
 
   await playground.editor.getByText("jz", { exact: true }).click();
+  await page.keyboard.press("Alt+ArrowUp");
+  await playground.settle();
+  assert.deepEqual(await playground.path(), [7, 12, 13]);
+  await page.keyboard.press("Alt+ArrowDown");
   await page.keyboard.press("Alt+Enter");
   await playground.settle();
   assert.equal((await playground.figures()).throughput, 6);

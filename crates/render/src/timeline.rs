@@ -3,7 +3,7 @@
 use crate::Canvas;
 use crate::svg::{Key, MONO_ADVANCE, Svg, describe, inner_width, tick_step};
 use crate::theme::Ink;
-use cyclescope_report::text::count;
+use cyclescope_report::text::{capitalised, count};
 use cyclescope_report::{Analysis, Timeline, TimelineRow};
 use std::ops::Range;
 
@@ -83,10 +83,10 @@ pub fn timeline_window(analysis: &Analysis, canvas: &Canvas, window: &Window) ->
 
     let mut bottom = svg.legend(bottom + 6.0, &STAGES);
     if rows.len() == MOST_ROWS && timeline.rows.len() > MOST_ROWS {
-        svg.text(0.0, bottom + 9.0, Ink::MUTED).content(&format!("{MOST_ROWS} of {} uops", timeline.rows.len()));
+        svg.text(0.0, bottom + 9.0, Ink::MUTED).content(&format!("{MOST_ROWS} of {}", timeline.extent()));
         bottom += 18.0;
     }
-    let summary = format!("{} over {}.", count(timeline.rows.len() as u32, "uop"), count(timeline.cycles, "cycle"));
+    let summary = format!("{} over {}.", capitalised(&timeline.extent()), count(timeline.cycles, "cycle"));
     svg.finish(bottom, if timeline.steady { "Steady state" } else { "One pass" }, analysis, &summary)
 }
 

@@ -248,3 +248,11 @@ impl TimelineRow {
         story + &format!("\nRetires in cycle {retired}")
     }
 }
+
+impl Timeline {
+    /// How many uops there are, in words that say so if the timeline stops before the last.
+    pub fn extent(&self) -> String {
+        let uops = count(self.rows.len() as u32, "uop");
+        if self.partial { format!("the first {uops}") } else { uops }
+    }
+}

@@ -44,10 +44,7 @@ pub fn timeline(page: &mut Page, analysis: &Analysis) {
     }
     page.table(table);
     if rows.len() < timeline.rows.len() {
-        page.indented(dim(format!(
-            "The first {MAX_ROWS} of {} uops. --json and --svg have them all.",
-            timeline.rows.len()
-        )));
+        page.indented(dim(format!("{MAX_ROWS} of {}. --svg shows more, and --json has them all.", timeline.extent())));
     }
 }
 

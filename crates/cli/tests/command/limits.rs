@@ -52,4 +52,6 @@ fn links_are_bounded() {
 fn the_slowest_instructions_finish() {
     let folder = Folder::new().with("stdin", "cpuid\nfsin\ndiv rcx\nlock add [rdi], eax\n".repeat(1000));
     capped(&folder, "analyze - --cpu skl --view timeline --json").exits(0);
+    capped(&folder, "analyze - --cpu skl --view timeline").exits(0).says("of the first");
+    capped(&folder, "analyze - --cpu skl --svg timeline").exits(0).says("1000 of the first");
 }

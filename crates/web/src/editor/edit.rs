@@ -27,7 +27,7 @@ impl Edit {
         if self.replaces(&variant.source) {
             *variant = Variant { name: std::mem::take(&mut variant.name), ..Variant::default() };
         }
-        let follow = |line: &mut u32| self.moved(*line).map(|moved| *line = moved).is_some();
+        let follow = |line: &mut u32| self.follow(*line, &variant.source).map(|moved| *line = moved).is_some();
         for lines in [&mut variant.flipped, &mut variant.what_if.free_lines] {
             lines.retain_mut(follow);
         }
@@ -39,6 +39,21 @@ impl Edit {
             (first <= last).then_some([first, last])
         });
         variant.source = self.text;
+    }
+
+    /// Where the statement on `line` of `old` is now. Among several rewritten lines, as when one is moved past another,
+    /// it is known by its text.
+    fn follow(&self, line: u32, old: &str) -> Option<u32> {
+        if !(self.first..=self.last).contains(&line) || self.first == self.last && self.added == 0 {
+            return self.moved(line);
+        }
+        let from_first = |text| (1..).zip(str::lines(text).map(str::trim_ascii)).skip(self.first as usize - 1);
+        let (_, wanted) = from_first(old).find(|&(number, _)| number == line)?;
+        let alike = |text, last| {
+            from_first(text).take_while(move |&(number, _)| number <= last).filter(|&(_, text)| text == wanted)
+        };
+        let rank = alike(old, line - 1).count();
+        alike(&self.text, self.last.saturating_add_signed(self.added)).nth(rank).map(|(number, _)| number)
     }
 
     /// Where `line` is now, unless it was removed or split.
@@ -78,6 +93,18 @@ mod tests {
         assert_eq!(after(3, 3, -1), (vec![5], Some([3, 5])));
         assert_eq!(after(6, 7, -2), (vec![3], Some([3, 5])));
         assert_eq!(after(2, 7, -6), (vec![], None));
+    }
+
+    #[test]
+    fn settings_stay_with_their_statements_when_lines_change_places() {
+        let flipped_after = |text: &str| {
+            let source = "top:\njz a\nnop\njz a\njc b\nret".into();
+            let mut variant = Variant { source, flipped: vec![4, 5], ..Variant::default() };
+            Edit { text: text.into(), first: 2, last: 5, added: 0 }.apply(&mut variant);
+            variant.flipped
+        };
+        assert_eq!(flipped_after("top:\njc b\njz a\nnop\n  jz a\nret"), [5, 2]);
+        assert_eq!(flipped_after("top:\njz a\nnop\njz a\njs c\nret"), [4], "another branch is not flipped");
     }
 
     #[test]

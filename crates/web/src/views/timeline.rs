@@ -125,13 +125,14 @@ fn Timeline(TimelineProps { analysis, children }: &TimelineProps) -> Html {
             </p>
         })
     });
+    let extent = analysis.timeline.as_ref().map(|timeline| timeline.extent()).unwrap_or_default();
     let pixels = |length: f64| (length as u32).to_string();
     html! {
         <>
             <div class="toolbar">
                 { children.clone() }
                 <span class="spacer"/>
-                <span class="hint">{ format!("Uops {}–{} of {}", first + 1, last + 1, rows.len()) }</span>
+                <span class="hint">{ format!("{}–{} of {extent}", first + 1, last + 1) }</span>
                 { icon_button(Icon::SUBTRACT, "Zoom out", zoom_to((zoom - 1).max(0))) }
                 { icon_button(Icon::ADD, "Zoom in", zoom_to(zoom + i32::from(cycle_width * ZOOM_STEP <= WIDEST))) }
             </div>

@@ -11,7 +11,6 @@ use anyhow::{Context, Result, bail};
 use xshell::{Shell, cmd};
 
 use crate::accuracy::{build_command, set_file};
-use crate::site::{self, Profile};
 use process::usage;
 
 const LLVM_MCA: &str = "llvm-mca-22";
@@ -45,8 +44,10 @@ pub fn run(shell: &Shell, options: &[&str]) -> Result<()> {
     cmd!(shell, "{LLVM_MCA} --version").quiet().read().context("the benchmark needs LLVM 22 (Debian: llvm-22)")?;
     let command = build_command(shell, if quick { "quick" } else { "release" })?;
     if !quick {
-        site::build(shell, Profile::Release)?;
-        site::pack(shell)?;
+        // In processes of their own, to keep their logs out of the tables.
+        for task in ["dist", "npm"] {
+            cmd!(shell, "cargo xtask {task}").ignore_stdout().run()?;
+        }
     }
     let folder = shell.create_temp_dir()?;
     let bench = Bench { shell, command, folder: folder.path() };
