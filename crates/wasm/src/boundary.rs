@@ -11,9 +11,9 @@ pub fn read<T: DeserializeOwned>(value: JsValue) -> Result<T, JsValue> {
     Ok(serde_wasm_bindgen::from_value(value)?)
 }
 
-/// The value has the same shape as the command's JSON.
+/// The value is the command's JSON. In browsers, one string crosses faster than a call for each field.
 pub fn write(value: &impl Serialize) -> Answer {
-    Ok(value.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?)
+    js_sys::JSON::parse(&serde_json::to_string(value).map_err(JsError::from)?)
 }
 
 /// The `Error` for input that cannot be used.

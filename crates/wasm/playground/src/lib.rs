@@ -15,6 +15,11 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 
+/// Smaller than the default allocator, which counts in the playground's download.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 thread_local! {
     /// Keeps the text that it read last, so that a change of core or view does not read it again.
     static ANALYZER: RefCell<Analyzer> = RefCell::default();
