@@ -49,6 +49,11 @@ test("every file but the entry points has a hash in its name", () => {
   assert.deepEqual(plain, ["embed.html", "embed.js", "index.html", "post.css", "post.html", "service-worker.js"]);
 });
 
+test("no file names a directory of the machine that built it", () => {
+  const telling = readdirSync(DIST).filter((name) => /registry[/\\]src|\.rustup/.test(read(name).toString("latin1")));
+  assert.deepEqual(telling, []);
+});
+
 test("after one visit, the playground and the iframe work with the host gone", async (t) => {
   const host = await serve({ base: "/" });
   t.after(host.close);

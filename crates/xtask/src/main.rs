@@ -56,11 +56,12 @@ fn run() -> Result<()> {
     }
 }
 
-/// A shell at the top of the workspace, with the tools that we installed on its `PATH`.
+/// A shell at the top of the workspace, set up for our tools and builds.
 fn workspace_shell() -> Result<Shell> {
     let shell = Shell::new()?;
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("xtask is in crates/xtask");
     shell.change_dir(root);
     tools::extend_path(&shell)?;
+    site::hide_local_paths(&shell)?;
     Ok(shell)
 }

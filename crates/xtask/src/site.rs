@@ -42,6 +42,16 @@ pub enum Profile {
     Release,
 }
 
+/// Panic messages name their source files. Those of libraries would publish the builder's home directory and registry.
+pub fn hide_local_paths(shell: &Shell) -> Result<()> {
+    let registries = shell.read_dir(home::cargo_home()?.join("registry/src")).unwrap_or_default();
+    let flags = registries.iter().map(|registry| format!("--remap-path-prefix={}=", registry.display()));
+    // Cargo splits the variable at spaces.
+    let flags: Vec<String> = flags.filter(|flag| !flag.contains(' ')).collect();
+    shell.set_var("CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS", flags.join(" "));
+    Ok(())
+}
+
 /// Builds the whole site into `dist/`.
 pub fn build(shell: &Shell, profile: Profile) -> Result<()> {
     tools::for_site(shell)?;
