@@ -1,4 +1,4 @@
-//! Writes SVG. All text goes through here, and so is escaped.
+//! Writes SVG. All text goes through here, and so is escaped. `www/morph.ts` reads the result, and relies on its form.
 
 use crate::theme::{Ink, dark_style_sheet};
 use crate::{Canvas, Theme};

@@ -65,7 +65,8 @@ fn statement(index: usize, instruction: &Instruction, controls: &Controls) -> Ht
         <>
             <svg class="swatch" aria-hidden="true"><rect width="100%" height="100%" rx="2" fill={colour}/></svg>
             { text }
-            { for instruction.notes.iter().map(tag) }
+            // A list of its own: when the number of an element's children changes, Yew rebuilds them.
+            { instruction.notes.iter().map(tag).collect::<Html>() }
         </>
     }
 }
