@@ -3,6 +3,7 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { program, seeded } from "../package/programs.js";
 
+export const VIEWPORT = { width: 1360, height: 900 };
 export const random = seeded(8);
 export const programs = Array.from({ length: 200 }, () => program(random, 50));
 
@@ -36,7 +37,7 @@ function watchForChart() {
  * its first chart.
  */
 export async function visit(browser, address, restMs = 0) {
-  const page = await browser.newPage({ viewport: { width: 1360, height: 900 }, serviceWorkers: "block" });
+  const page = await browser.newPage({ viewport: VIEWPORT, serviceWorkers: "block" });
   await page.addInitScript(watchForChart);
   await pause(restMs);
   await page.goto(address);

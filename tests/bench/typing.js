@@ -2,7 +2,7 @@
 
 import { setTimeout as pause } from "node:timers/promises";
 import { library } from "../browser/harness/samples.js";
-import { median, ms, programs, quantile, random, row, visit } from "./shared.js";
+import { median, ms, programs, quantile, random, row, VIEWPORT, visit } from "./shared.js";
 
 /** Runs in the page: for each key, adds the time to the paint of its answer to `window.keys`. */
 function timeKeys() {
@@ -48,20 +48,37 @@ const EDITS = [
   ],
 ];
 
+/** Opens the same text in a plain editable element, which answers each key with no work at all. */
+async function openBare(browser) {
+  const page = await browser.newPage({ viewport: VIEWPORT });
+  await page.setContent(`<pre class="results" contenteditable oninput="this.ariaBusy = false">${programs[0]}</pre>`);
+  await page.locator("pre").focus();
+  return page;
+}
+
+async function timeEdits(page, keys) {
+  await pause(1000);
+  await page.evaluate(timeKeys);
+  for (const key of keys) {
+    await page.keyboard.press(key);
+    // A fast typist's pace, out of step with the frames.
+    await pause(80 + random(34));
+  }
+  const times = await page.evaluate(() => window.keys);
+  if (times.length !== keys.length) throw new Error(`${times.length} answers to ${keys.length} keys`);
+  await page.close();
+  return `${ms(median(times))}; nine in ten within ${ms(quantile(times, 0.9))}`;
+}
+
 export async function typingRows(browser, site) {
   for (const [what, approach, keys] of EDITS) {
     const page = await openLoop(browser, site);
     for (const key of approach) await page.keyboard.press(key);
-    await pause(1000);
-    await page.evaluate(timeKeys);
-    for (const key of keys) {
-      await page.keyboard.press(key);
-      // A fast typist's pace, out of step with the frames.
-      await pause(80 + random(34));
-    }
-    const times = await page.evaluate(() => window.keys);
-    if (times.length !== keys.length) throw new Error(`${times.length} answers to ${keys.length} keys`);
-    row(what, `${ms(median(times))}; nine in ten within ${ms(quantile(times, 0.9))}`, "16 ms");
-    await page.close();
+    row(what, await timeEdits(page, keys), "16 ms");
   }
+  const keys = repeated(40, () => typeAndDelete("1"));
+  row(
+    "the browser's share: a key in an editable element, with no analysis",
+    await timeEdits(await openBare(browser), keys),
+  );
 }
