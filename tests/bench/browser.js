@@ -1,4 +1,4 @@
-// Times the release build in Chromium and in Node, and prints a Markdown table. `cargo xtask bench` runs it.
+// Times the release build in Chromium and in Node, and prints Markdown tables. `cargo xtask bench` runs it.
 // Needs `cargo xtask dist` and `cargo xtask npm`. Arguments name the parts to run; without any, all run.
 
 import { launchChromium, serve } from "../browser/harness/index.js";
@@ -6,8 +6,9 @@ import { libraryRows } from "./library.js";
 import { memoryRows } from "./memory.js";
 import { startRows } from "./start.js";
 import { typingRows } from "./typing.js";
+import { viewsTable } from "./views.js";
 
-const PARTS = { library: libraryRows, start: startRows, typing: typingRows, memory: memoryRows };
+const PARTS = { library: libraryRows, start: startRows, typing: typingRows, memory: memoryRows, views: viewsTable };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 
 const [browser, site] = await Promise.all([launchChromium(), serve()]);

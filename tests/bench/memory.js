@@ -13,29 +13,35 @@ const MEMORY_SPY = `{
   self.memories = () => instances.reduce((sum, { exports }) => sum + exports.memory.buffer.byteLength, 0);
 }`;
 
-export async function memoryRows(browser) {
+/** Serves the site so that `megabytes` works on its pages. */
+export async function serveWithSpy() {
   const site = await serve();
   for (const name of readdirSync(DIST).filter((file) => /-\w{16}\.js$/.test(file))) {
     site.files[name] = MEMORY_SPY + readFileSync(join(DIST, name), "utf8");
   }
-  const page = await openLoop(browser, site);
+  return site;
+}
+
+export async function megabytes(page) {
   const session = await page.context().newCDPSession(page);
+  await session.send("HeapProfiler.collectGarbage");
+  const { usedSize, embedderHeapUsedSize } = await session.send("Runtime.getHeapUsage");
+  await session.detach();
+  let total = usedSize + embedderHeapUsedSize;
+  for (const scope of [page, ...page.workers()]) total += await scope.evaluate(() => self.memories());
+  return `${(total / 1e6).toFixed(1)} MB`;
+}
 
-  async function megabytes() {
-    await session.send("HeapProfiler.collectGarbage");
-    const { usedSize, embedderHeapUsedSize } = await session.send("Runtime.getHeapUsage");
-    let total = usedSize + embedderHeapUsedSize;
-    for (const scope of [page, ...page.workers()]) total += await scope.evaluate(() => self.memories());
-    return `${(total / 1e6).toFixed(1)} MB`;
-  }
-
+export async function memoryRows(browser) {
+  const site = await serveWithSpy();
+  const page = await openLoop(browser, site);
   let early;
   for (let edit = 1; edit <= 1000; edit++) {
     await page.keyboard.press(edit % 2 ? String(1 + random(9)) : "Backspace");
     await page.locator('.results[aria-busy="false"]').waitFor();
-    if (edit === 100) early = await megabytes();
+    if (edit === 100) early = await megabytes(page);
   }
-  row("memory after 100 edits, and after 1,000", `${early}, ${await megabytes()}`, "64 MB, flat");
+  row("memory after 100 edits, and after 1,000", `${early}, ${await megabytes(page)}`, "64 MB, flat");
   await page.close();
   site.close();
 }

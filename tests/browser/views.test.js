@@ -111,6 +111,25 @@ test("the dependencies show the chains, and choose the result that the latency i
   assert.equal((await playground.figures()).latency, 9);
 });
 
+test("a long graph draws the lines that are scrolled into sight, and few others", async (t) => {
+  const chain = (length) => "imul rax, rax\n".repeat(length);
+  const playground = await openTab(t, "Dependencies", chain(3000));
+  const box = playground.view.locator(".long-graph");
+  const row = (line) => playground.view.locator(`.chart [data-line="${line}"]`);
+  for (const line of [1, 1500, 3000]) {
+    await box.evaluate((box, share) => box.scrollTo(0, share * (box.scrollHeight - box.clientHeight)), line / 3000);
+    await row(line).waitFor();
+    const [outer, inner] = [await box.boundingBox(), await row(line).boundingBox()];
+    assert.ok(inner.y >= outer.y && inner.y + inner.height <= outer.y + outer.height, `line ${line} is in sight`);
+    assert.ok((await box.locator("[data-line]").count()) < 100);
+  }
+
+  await playground.paste(chain(100));
+  assert.equal(await playground.view.locator(".chart [data-line]").count(), 100);
+  await playground.paste(chain(3000));
+  assert.equal(await row(1).count(), 1);
+});
+
 test("what-if simulates again with a free instruction, a slow load or a mispredicted branch", async (t) => {
   const playground = await openTab(t, "What-if");
   const { view } = playground;

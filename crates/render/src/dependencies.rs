@@ -5,6 +5,7 @@ use crate::svg::{Key, MONO_ADVANCE, Svg, describe, tick_step};
 use crate::theme::Ink;
 use cyclescope_report::text::{count, list};
 use cyclescope_report::{Analysis, Dependencies, Edge};
+use std::ops::Range;
 
 const TOP: f64 = 22.0;
 const ROW: f64 = 22.0;
@@ -15,6 +16,8 @@ const LANES: u32 = 4;
 
 struct Layout<'a> {
     graph: &'a Dependencies,
+    /// The instructions that are drawn.
+    rows: Range<u32>,
     /// Where the text ends, and where cycle 0 is.
     labels: f64,
     left: f64,
@@ -25,6 +28,12 @@ impl Layout<'_> {
     fn span(&self, instruction: u32) -> [f64; 2] {
         let span = self.graph.spans.get(instruction as usize).copied().unwrap_or_default();
         span.map(|cycle| self.left + f64::from(cycle) * self.unit)
+    }
+
+    /// The edges within one pass that touch or cross the rows.
+    fn edges(&self) -> impl Iterator<Item = &Edge> {
+        let Range { start, end } = self.rows;
+        self.graph.edges.iter().filter(move |edge| edge.distance == 0 && edge.from < end && edge.to >= start)
     }
 
     /// An operand that is needed only after a load joins its instruction part of the way along.
@@ -40,13 +49,19 @@ fn middle(instruction: u32) -> f64 {
 
 /// The dependency graph, or nothing if the analysis has none.
 pub fn dependencies(analysis: &Analysis, canvas: &Canvas) -> String {
+    dependencies_between(analysis, canvas, [0.0, f64::INFINITY])
+}
+
+/// As [`dependencies`], and as large, but without the rows that lie wholly outside two heights, in pixels.
+pub fn dependencies_between(analysis: &Analysis, canvas: &Canvas, [above, below]: [f64; 2]) -> String {
     let Some(graph) = &analysis.dependencies else { return String::new() };
     let mut svg = Svg::new(canvas);
     let longest = analysis.instructions.iter().map(|instruction| instruction.text.len()).max().unwrap_or(0);
     let labels = (MONO_ADVANCE * (longest + 6) as f64).min(0.42 * svg.width).min(300.0);
     let left = labels + 18.0 + LANE * f64::from(LANES.min(graph.chains.len() as u32));
     let cycles = graph.spans.iter().map(|span| span[1]).max().unwrap_or(0).max(1);
-    let layout = Layout { graph, labels, left, unit: ((svg.width - left - 10.0) / f64::from(cycles)).min(56.0) };
+    let rows = ((above - TOP) / ROW) as u32..((below - TOP) / ROW).ceil() as u32;
+    let layout = Layout { graph, rows, labels, left, unit: ((svg.width - left - 10.0) / f64::from(cycles)).min(56.0) };
     let bottom = TOP + ROW * analysis.instructions.len() as f64;
 
     svg.text(left - 14.0, 8.0, Ink::MUTED).small().right().content("cycle");
@@ -57,7 +72,7 @@ pub fn dependencies(analysis: &Analysis, canvas: &Canvas) -> String {
     }
     // The critical path goes on top.
     for critical in [false, true] {
-        for edge in graph.edges.iter().filter(|edge| edge.distance == 0 && edge.critical == critical) {
+        for edge in layout.edges().filter(|edge| edge.critical == critical) {
             draw_edge(&mut svg, &layout, edge);
         }
     }
@@ -65,7 +80,7 @@ pub fn dependencies(analysis: &Analysis, canvas: &Canvas) -> String {
     draw_instructions(&mut svg, &layout, analysis);
     // A dot tells an edge that ends at an instruction from one that passes behind it.
     svg.element("g").with("pointer-events", "none").open();
-    for edge in graph.edges.iter().filter(|edge| edge.distance == 0) {
+    for edge in layout.edges().filter(|edge| layout.rows.contains(&edge.to)) {
         let frame = [layout.arrival(edge) - 2.0, middle(edge.to) - 2.0, 4.0, 4.0];
         svg.rect(frame, Ink::TEXT).rounded(2.0).end();
     }
@@ -101,13 +116,16 @@ fn draw_chains(svg: &mut Svg, layout: &Layout) {
         let clear = |taken: &Option<[u32; 2]>| taken.is_none_or(|[from, to]| last < from || first > to);
         let lane = ends.iter().position(clear).unwrap_or(ends.len() - 1);
         ends[lane] = Some(ends[lane].map_or([first, last], |[from, to]| [from.min(first), to.max(last)]));
+        if last < layout.rows.start || first >= layout.rows.end {
+            continue;
+        }
 
         let x = layout.labels + 10.0 + LANE * lane as f64;
         let (top, bottom) = (middle(first) - 8.0, middle(last) + 8.0);
         svg.element("g").with("class", "cs-chain").open();
         svg.element("title").content(&format!("Through {}: {} an iteration", chain.via, count(chain.cycles, "cycle")));
         svg.rect([x - 4.5, top, 9.0, bottom - top], Ink::ACCENT_SOFT).rounded(4.5).end();
-        for &instruction in &chain.instructions {
+        for &instruction in chain.instructions.iter().filter(|index| layout.rows.contains(index)) {
             svg.rect([x - 2.5, middle(instruction) - 2.5, 5.0, 5.0], Ink::ACCENT).rounded(2.5).end();
         }
         svg.end_group();
@@ -116,8 +134,9 @@ fn draw_chains(svg: &mut Svg, layout: &Layout) {
 
 fn draw_instructions(svg: &mut Svg, layout: &Layout, analysis: &Analysis) {
     let graph = layout.graph;
-    let mut edges = graph.edges.iter().peekable();
-    for ((index, instruction), span) in (0..).zip(&analysis.instructions).zip(&graph.spans) {
+    let mut edges = graph.edges.iter().skip_while(|edge| edge.to < layout.rows.start).peekable();
+    let rows = analysis.instructions.iter().zip(&graph.spans).skip(layout.rows.start as usize);
+    for (index, (instruction, span)) in layout.rows.clone().zip(rows) {
         let critical = graph.critical_path.binary_search(&index).is_ok();
         let mut tooltip = format!("{}\nCycles {} to {}", describe(instruction), span[0], span[1]);
         while let Some(edge) = edges.next_if(|edge| edge.to <= index) {

@@ -14,7 +14,7 @@ mod theme;
 mod timeline;
 
 pub use alignments::alignments;
-pub use dependencies::dependencies;
+pub use dependencies::{dependencies, dependencies_between};
 pub use limits::limits;
 pub use markdown::{comparison_markdown, escape_markdown, markdown};
 pub use ports::ports;

@@ -1,7 +1,9 @@
 //! Charts and Markdown show what the report says, and user text stays text.
 
 use cyclescope::report::{Analysis, Report, Request, State, Variant, View};
-use cyclescope_render::{Canvas, Chart, Theme, Window, comparison_markdown, markdown, timeline_window};
+use cyclescope_render::{
+    Canvas, Chart, Theme, Window, comparison_markdown, dependencies_between, markdown, timeline_window,
+};
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use roxmltree::{Document, Node};
 
@@ -168,4 +170,17 @@ fn a_comparison_shows_the_change_and_the_winner() {
     let state = State { variants: variants.into(), cpu: "skl".into(), ..State::default() };
     let text = comparison_markdown(&cyclescope::Analyzer::default().compare(&state), None);
     assert!(text.contains("| 3.00 / 3, 1 uop | **1.00** (-66.7%) / **1**, 1 uop |"), "{text}");
+}
+
+#[test]
+fn a_part_of_the_graph_keeps_its_place_and_the_edges_that_cross_it() {
+    let analysis = analysis(&format!("imul rax, rax\n{}add rbx, rax", "imul rcx, rcx\n".repeat(60)));
+    let whole = Chart::Dependencies.draw(&analysis, &page(600));
+    let part = dependencies_between(&analysis, &page(600), [450.0, 520.0]);
+    assert!(part.split('<').all(|tag| whole.contains(tag)));
+
+    let part = Document::parse(&part).unwrap();
+    assert_eq!(lines(&with_class(&part, "cs-node")), [20.0, 21.0, 22.0, 23.0]);
+    // One into each row, one out of the last, and that of rax.
+    assert_eq!(with_class(&part, "cs-edge").len(), 6);
 }

@@ -1,21 +1,55 @@
 //! The dependency graph, the loop-carried chains, and the latency of each result.
 
-use cyclescope_render::Chart as Kind;
+use cyclescope_render::dependencies_between;
 use cyclescope_report::text::decimal;
+use web_sys::Element;
 use yew::prelude::*;
 
-use super::{Analysed, Chart, Page, lines};
+use super::chart::{canvas, draw};
+use super::{Analysed, Page, lines};
 use crate::controls::ActiveVariant;
-use crate::widgets::{Column, section, table, toggle};
+use crate::widgets::{Column, section, table, toggle, use_width};
+
+/// The graph of more instructions than this scrolls in a box, and is drawn only around what is in sight.
+const SHORT: usize = 100;
+
+/// The height of that box, as `www/styles/views.css` sets it. The drawing moves in steps of as many pixels.
+const BOX: i32 = 520;
 
 pub fn view(page: &Page, analysis: &Analysed) -> Html {
-    let graph = html! { <Chart kind={Kind::Dependencies} analysis={analysis.clone()}/> };
+    let is_long = analysis.instructions.len() > SHORT;
+    // The key drops the scroll position together with the box.
+    let graph = html! { <Graph key={u8::from(is_long)} {is_long} analysis={analysis.clone()}/> };
     html! {
         <>
             { section("Graph", "How values flow through one pass, with unlimited width and ports.", graph) }
             { chains(analysis.clone()) }
             { results(page.clone(), analysis.clone()) }
         </>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct GraphProps {
+    analysis: Analysed,
+    is_long: bool,
+}
+
+#[component]
+fn Graph(&GraphProps { ref analysis, is_long }: &GraphProps) -> Html {
+    let (picture, step) = (use_node_ref(), use_state_eq(|| 0));
+    let heights = if is_long { [*step - 1, *step + 3].map(|step| f64::from(step * BOX)) } else { [0.0, f64::INFINITY] };
+    let drawing = (picture.clone(), analysis.clone(), use_width(&picture), heights);
+    use_effect_with(drawing, |(picture, analysis, width, heights)| {
+        if *width > 0 {
+            draw(picture, &dependencies_between(analysis, &canvas(*width), *heights));
+        }
+    });
+    let onscroll = move |event: Event| step.set(event.target_unchecked_into::<Element>().scroll_top() / BOX);
+    html! {
+        <div class={is_long.then_some("long-graph")} tabindex={is_long.then_some("0")} {onscroll}>
+            <div ref={picture} class="chart"/>
+        </div>
     }
 }
 
