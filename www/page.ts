@@ -12,9 +12,13 @@ await init({ module_or_path: page });
 await firstAnswer;
 await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
 
-for (const type of ["pointermove", "pointerdown", "keydown"]) {
-  addEventListener(type, prepareForAnything, { once: true, capture: true });
-}
+const firstSignOfUser = new Promise((resolve) => {
+  for (const type of ["pointermove", "pointerdown", "keydown"]) {
+    addEventListener(type, resolve, { once: true, capture: true });
+  }
+});
+firstSignOfUser.then(prepareForAnything);
+
 try {
   if (FILES.serviceWorker) await navigator.serviceWorker.register(siteUrl(FILES.serviceWorker));
 } catch {

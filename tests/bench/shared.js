@@ -1,4 +1,4 @@
-// What the browser benchmarks share. Each prints rows of one Markdown table.
+// What the browser benchmarks share.
 
 import { setTimeout as pause } from "node:timers/promises";
 import { program, seeded } from "../package/programs.js";

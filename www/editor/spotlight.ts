@@ -53,7 +53,7 @@ export class Spotlight {
     new MutationObserver(() => this.#lightViews()).observe(views, {
       subtree: true,
       childList: true,
-      attributeFilter: ["data-line", "data-lit"],
+      attributeFilter: ["data-line"],
     });
   }
 

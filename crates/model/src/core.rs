@@ -92,16 +92,13 @@ impl Core {
 
     /// The core with this id, name or alias. Case and punctuation do not matter.
     pub fn find(name: &str) -> Result<&'static Core, UnknownCore> {
-        let wanted = simplified(name);
-        let by_id = cores().iter().find(|core| core.id == name);
-        if let Some(core) =
-            by_id.or_else(|| cores().iter().find(|core| core.names().any(|name| simplified(name) == wanted)))
-        {
+        let wanted: String = simplified(name).collect();
+        if let Some(core) = cores().iter().find(|core| core.names().any(|name| simplified(name).eq(wanted.chars()))) {
             return Ok(core);
         }
         let tolerance = wanted.len().div_ceil(4).min(3);
         let suggestion = (cores().iter().flat_map(Core::names))
-            .map(|name| (name, simplified(name)))
+            .map(|name| (name, simplified(name).collect::<String>()))
             .filter(|(_, known)| known.len().abs_diff(wanted.len()) <= tolerance)
             .map(|(name, known)| (name, strsim::osa_distance(&known, &wanted)))
             .filter(|&(_, distance)| distance <= tolerance)
@@ -170,8 +167,8 @@ impl Core {
     }
 }
 
-fn simplified(name: &str) -> String {
-    name.chars().filter(char::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase()).collect()
+fn simplified(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(char::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase())
 }
 
 /// A name that is no core's.

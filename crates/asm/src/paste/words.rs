@@ -5,6 +5,7 @@ pub(super) fn strip_prefix_folded<'a>(text: &'a str, prefix: &str) -> Option<&'a
     text.as_bytes().get(..prefix.len())?.eq_ignore_ascii_case(prefix.as_bytes()).then(|| &text[prefix.len()..])
 }
 
+/// Whether `text` starts with one of `prefixes`, which are in lower case.
 pub(super) fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
     let first = text.as_bytes().first().map(u8::to_ascii_lowercase);
     prefixes
@@ -23,7 +24,7 @@ pub(super) fn contains_folded(text: &str, needle: &str) -> bool {
 }
 
 pub(super) fn is_one_of(word: &str, list: &[&str]) -> bool {
-    list.iter().any(|entry| entry.len() == word.len() && entry.eq_ignore_ascii_case(word))
+    list.iter().any(|entry| entry.eq_ignore_ascii_case(word))
 }
 
 pub(super) fn is_hex(word: &str) -> bool {

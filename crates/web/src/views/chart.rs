@@ -25,11 +25,17 @@ pub struct ChartProps {
 /// A chart, drawn again for the room that it has, so that its text keeps its size.
 #[component]
 pub fn Chart(ChartProps { kind, analysis }: &ChartProps) -> Html {
+    use_chart((*kind, analysis.clone()), |(kind, analysis), canvas| kind.draw(analysis, canvas))
+}
+
+/// An element that shows what `svg` makes of `subject`, drawn again when that or the element's width changes.
+#[hook]
+pub(super) fn use_chart<T: PartialEq + 'static>(subject: T, svg: fn(&T, &Canvas) -> String) -> Html {
     let node = use_node_ref();
     let width = use_width(&node);
-    use_effect_with((node.clone(), *kind, analysis.clone(), width), |(node, kind, analysis, width)| {
+    use_effect_with((node.clone(), subject, width), move |(node, subject, width)| {
         if *width > 0 {
-            draw(node, &kind.draw(analysis, &canvas(*width)));
+            draw(node, &svg(subject, &canvas(*width)));
         }
     });
     html! { <div ref={node} class="chart"/> }

@@ -5,10 +5,10 @@ use cyclescope_report::text::decimal;
 use web_sys::Element;
 use yew::prelude::*;
 
-use super::chart::{canvas, draw};
+use super::chart::use_chart;
 use super::{Analysed, Page, lines};
 use crate::controls::ActiveVariant;
-use crate::widgets::{Column, section, table, toggle, use_width};
+use crate::widgets::{Column, section, table, toggle};
 
 /// The graph of more instructions than this scrolls in a box, and is drawn only around what is in sight.
 const SHORT: usize = 100;
@@ -37,18 +37,15 @@ struct GraphProps {
 
 #[component]
 fn Graph(&GraphProps { ref analysis, is_long }: &GraphProps) -> Html {
-    let (picture, step) = (use_node_ref(), use_state_eq(|| 0));
+    let step = use_state_eq(|| 0);
     let heights = if is_long { [*step - 1, *step + 3].map(|step| f64::from(step * BOX)) } else { [0.0, f64::INFINITY] };
-    let drawing = (picture.clone(), analysis.clone(), use_width(&picture), heights);
-    use_effect_with(drawing, |(picture, analysis, width, heights)| {
-        if *width > 0 {
-            draw(picture, &dependencies_between(analysis, &canvas(*width), *heights));
-        }
+    let chart = use_chart((analysis.clone(), heights), |(analysis, heights), canvas| {
+        dependencies_between(analysis, canvas, *heights)
     });
     let onscroll = move |event: Event| step.set(event.target_unchecked_into::<Element>().scroll_top() / BOX);
     html! {
         <div class={is_long.then_some("long-graph")} tabindex={is_long.then_some("0")} {onscroll}>
-            <div ref={picture} class="chart"/>
+            { chart }
         </div>
     }
 }
