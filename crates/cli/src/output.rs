@@ -25,6 +25,10 @@ pub fn warn(message: &str) {
 
 /// Prints text that is in a format of its own, such as CSV, SVG or Markdown.
 pub fn document(text: &str) -> Result<()> {
+    // Without an early exit this is vectorised, and it spares nearly every document the work below.
+    if text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~' | b'\n')) {
+        return write(text.as_bytes());
+    }
     let keep_layout = |character| if matches!(character, '\n' | '\t') { character } else { printable(character) };
     write(text.chars().map(keep_layout).collect::<String>().as_bytes())
 }

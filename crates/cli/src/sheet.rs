@@ -96,7 +96,8 @@ pub struct Rewriter {
 
 impl Rewriter {
     pub fn row(&mut self, row: &Row, values: &[&str]) {
-        let mut fields: Vec<&str> = row.fields.iter().collect();
+        let mut fields = Vec::with_capacity(self.width);
+        fields.extend(&row.fields);
         fields.resize(self.width, "");
         for (&place, value) in self.places.iter().zip(values) {
             fields[place] = value;
@@ -111,7 +112,11 @@ impl Rewriter {
 
     fn line<'a>(&mut self, fields: impl Iterator<Item = &'a str>) {
         for (column, field) in fields.enumerate() {
-            let quote = if field.contains([',', ';', '\t', '"', '\n', '\r']) { "\"" } else { "" };
+            let quote = if field.bytes().any(|byte| matches!(byte, b',' | b';' | b'\t' | b'"' | b'\n' | b'\r')) {
+                "\""
+            } else {
+                ""
+            };
             // A leading apostrophe keeps a spreadsheet from running text as a formula.
             let is_formula =
                 field.trim_start().starts_with(['=', '+', '-', '@']) && field.trim().parse::<f64>().is_err();

@@ -15,13 +15,14 @@ mod prepared;
 mod program;
 mod range;
 mod rare_mispredictions;
+mod simulator;
 mod steady_state;
 
 pub use event::{Event, Stall};
 pub use front_end::{Delivery, Source, Uncached, deliveries};
-pub use machine::Simulator;
 pub use pipeline::{MAX_PORTS, Pipeline, Ports};
 pub use program::{Access, Branch, Holds, Input, Instruction, Mode, Program, Role, Slot, Unit, Uop};
+pub use simulator::Simulator;
 pub use steady_state::SteadyState;
 
 /// A point in simulated time.

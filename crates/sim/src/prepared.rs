@@ -1,8 +1,10 @@
 //! A program rearranged for the simulator's inner loop: whatever is the same in every iteration is worked out once.
 
 use crate::back_end::Schedulers;
+use crate::front_end::Supply;
+use crate::pipeline::Rule;
 use crate::program::widen;
-use crate::{Access, Pipeline, Ports, Program, Role, Uop};
+use crate::{Access, Pipeline, Ports, Program, Role, Slot, Uop};
 use std::ops::Range;
 
 /// A value that a uop waits for: how many uops earlier it is made, and its delay.
@@ -44,11 +46,16 @@ pub(crate) struct Rival {
 }
 
 pub(crate) struct PreparedUop {
+    /// Its place in the program.
+    pub index: u32,
     pub needs: Needs,
     /// Whether it goes through the vector queue.
     pub queued: bool,
     /// The number of its set of ports in its schedulers.
     pub port_set: u16,
+    pub ports: Ports,
+    /// How it gets one of those.
+    pub rule: Rule,
     pub latency: u16,
     /// Few uops have more than two; the rest are in [`Prepared::more_edges`].
     pub edges: [Edge; 2],
@@ -58,7 +65,11 @@ pub(crate) struct PreparedUop {
 }
 
 pub(crate) struct PreparedSlot {
-    pub uops: Range<u32>,
+    /// Its place in the program.
+    pub index: u32,
+    pub supply: Supply,
+    /// How many uops it has.
+    pub uops: u32,
     /// The places that must be free in its rename cycle.
     pub places: u32,
     /// Whether no other slot can follow it in that cycle.
@@ -66,7 +77,9 @@ pub(crate) struct PreparedSlot {
     /// What it takes of rename's limited width.
     pub limited: u32,
     pub store: Option<Access>,
-    /// Whether any of the rarer fields of its [`Slot`](crate::Slot) matter.
+    pub serializing: bool,
+    pub mispredictions: u16,
+    /// Whether it stores, serializes, is mispredicted, ends its cycle or frees shared registers.
     pub unusual: bool,
 }
 
@@ -90,7 +103,13 @@ pub(crate) struct Prepared {
 
 impl Prepared {
     /// Prepares a program, and enrols its uops with their schedulers.
-    pub fn fill(&mut self, program: &Program, pipeline: &Pipeline, schedulers: &mut [Schedulers; 2]) {
+    pub fn fill(
+        &mut self,
+        program: &Program,
+        pipeline: &Pipeline,
+        supplies: &[Supply],
+        schedulers: &mut [Schedulers; 2],
+    ) {
         self.uops.clear();
         self.more_edges.clear();
         self.rivals.clear();
@@ -100,7 +119,7 @@ impl Prepared {
         let dispatch = pipeline.dispatch.for_uops(program.uops.iter().map(|uop| uop.ports));
         for (index, uop) in program.uops.iter().enumerate() {
             let queued = uop.ports & pipeline.dispatch.vector_queue.ports != 0;
-            let port_set = schedulers[usize::from(queued)].enrol(&dispatch, uop) as u16;
+            let (port_set, rule) = schedulers[usize::from(queued)].enrol(&dispatch, uop);
             let (needs, first) = (self.needs(uop, pipeline), self.more_edges.len() as u32);
             let mut edges = [Edge::NONE; 2];
             for input in program.inputs_of(uop) {
@@ -113,10 +132,23 @@ impl Prepared {
             }
             self.limits_moves |= matches!(needs, Needs::PortOrSharedRegister { .. });
             let (more_edges, latency) = (first..self.more_edges.len() as u32, uop.latency);
-            self.uops.push(PreparedUop { needs, queued, port_set, latency, edges, more_edges, rivals: 0..0 });
+            self.uops.push(PreparedUop {
+                index: index as u32,
+                needs,
+                queued,
+                port_set,
+                rule,
+                ports: uop.ports,
+                latency,
+                edges,
+                more_edges,
+                rivals: 0..0,
+            });
         }
-        self.fill_slots(program, pipeline);
-        self.find_rivals(program, pipeline);
+        self.fill_slots(program, pipeline, supplies);
+        if dispatch.port_choice.narrow_first || dispatch.vector_queue.port_choice.narrow_first {
+            self.find_rivals(program, pipeline);
+        }
         self.period = self.period(program);
     }
 
@@ -132,7 +164,7 @@ impl Prepared {
         }
     }
 
-    fn fill_slots(&mut self, program: &Program, pipeline: &Pipeline) {
+    fn fill_slots(&mut self, program: &Program, pipeline: &Pipeline, supplies: &[Supply]) {
         let rename = &pipeline.rename;
         let is_limited = |uop: &&Uop| uop.ports & rename.limited_ports != 0 && !matches!(uop.role, Role::Move { .. });
         let vectors = program.slots.iter().filter(|slot| slot.vector).count() as u32;
@@ -140,17 +172,25 @@ impl Prepared {
             && program.slots.len() as u32 - vectors + rename.limited_width > rename.width;
         self.starts_cycles = rename.splits_mixed_loops && program.mode == crate::Mode::Loop && is_mixed;
         self.slots.clear();
-        self.slots.extend(program.slots.iter().map(|slot| PreparedSlot {
-            uops: slot.uops.clone(),
-            places: if slot.alone { rename.width } else { 1 + u32::from(slot.tied_to_next) },
-            ends_cycle: slot.alone,
-            limited: program.uops_of(slot).iter().filter(is_limited).count() as u32
-                + u32::from(slot.vector && rename.limits_vector_slots),
-            store: program.uops_of(slot).iter().find_map(|uop| match uop.role {
+        self.slots.extend((0..).zip(&program.slots).zip(supplies).map(|((index, slot), &supply)| {
+            let store = program.uops_of(slot).iter().find_map(|uop| match uop.role {
                 Role::StoreData(access) => Some(access),
                 _ => None,
-            }),
-            unusual: slot.alone || slot.serializing || slot.mispredictions > 0 || self.limits_moves,
+            });
+            let Slot { alone, serializing, mispredictions, .. } = *slot;
+            PreparedSlot {
+                index,
+                supply,
+                uops: slot.uops.len() as u32,
+                places: if alone { rename.width } else { 1 + u32::from(slot.tied_to_next) },
+                ends_cycle: alone,
+                limited: program.uops_of(slot).iter().filter(is_limited).count() as u32
+                    + u32::from(slot.vector && rename.limits_vector_slots),
+                store,
+                serializing,
+                mispredictions,
+                unusual: store.is_some() || alone || serializing || mispredictions > 0 || self.limits_moves,
+            }
         }));
         for instruction in program.instructions.iter().filter(|_| pipeline.microcode.at_rename) {
             let slots = self.slots[widen(&instruction.slots)].iter_mut().zip(program.slots_of(instruction));

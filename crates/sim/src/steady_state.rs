@@ -28,43 +28,37 @@ pub struct SteadyState {
     pub iterations: Range<u32>,
 }
 
+#[derive(Default)]
 pub(crate) struct Detector {
     /// When each iteration was renamed and when it ended, and a digest of the machine's state.
     renames: Vec<Cycle>,
     ends: Vec<Cycle>,
     states: Vec<u64>,
     /// For each value of a digest's top byte, the latest iteration that had it, counted from 1.
-    latest: [u16; 256],
-    /// The distance at which states have been repeating, and for how many iterations.
+    latest: Vec<u16>,
+    /// The distance at which states have been repeating, for how many iterations, and how many will convince.
     period: usize,
     repeats: usize,
-    slots: usize,
-    /// Iterations after which addresses and the front end are in the same position again.
-    phase: usize,
-}
-
-impl Default for Detector {
-    fn default() -> Self {
-        Self {
-            renames: Vec::new(),
-            ends: Vec::new(),
-            states: Vec::new(),
-            latest: [0; 256],
-            period: 0,
-            repeats: 0,
-            slots: 0,
-            phase: 1,
-        }
-    }
+    convincing: usize,
+    /// The counts of iterations at which a run whose state does not repeat is first looked at, and is averaged.
+    halfway: usize,
+    budget: usize,
 }
 
 impl Detector {
-    pub fn reset(&mut self, slots: usize, phase: u32) {
+    /// After `phase` iterations, addresses and the front end are in the same position again.
+    pub fn reset(&mut self, slots: usize, phase: usize) {
         self.renames.clear();
         self.ends.clear();
         self.states.clear();
-        (self.latest, self.period, self.repeats) = ([0; 256], 0, 0);
-        (self.slots, self.phase) = (slots.max(1), phase as usize);
+        self.latest.clear();
+        self.latest.resize(256, 0);
+        (self.period, self.repeats) = (0, 0);
+        let iterations = |count: usize| count.div_ceil(slots.max(1));
+        self.convincing = iterations(CONVINCING_SLOTS).max(phase).max(2);
+        self.halfway = iterations(ENOUGH_SLOTS / 2).max(ENOUGH_ITERATIONS).max(4 * phase);
+        let enough = iterations(ENOUGH_SLOTS).max(ENOUGH_ITERATIONS).max(2 * phase);
+        self.budget = enough.min(iterations(PLENTY_OF_SLOTS).max(FEWEST_ITERATIONS));
     }
 
     /// Notes the end of an iteration, and answers once the rate is known.
@@ -84,24 +78,15 @@ impl Detector {
         }
 
         let count = index + 1;
-        if self.repeats >= self.phase.max(2) && self.repeats * self.slots >= CONVINCING_SLOTS {
-            let throughput = f64::from(end - self.ends[index - self.period]) / self.period as f64;
-            return Some(SteadyState {
-                throughput,
-                observed: throughput,
-                iterations: (count - self.period) as u32..count as u32,
-            });
-        }
-        let slots = count * self.slots;
-        let enough = slots >= ENOUGH_SLOTS && count >= ENOUGH_ITERATIONS.max(2 * self.phase);
-        let plenty = (slots >= PLENTY_OF_SLOTS || end >= PLENTY_OF_CYCLES) && count >= FEWEST_ITERATIONS;
-        let halfway = count == (ENOUGH_SLOTS / 2).div_ceil(self.slots).max(ENOUGH_ITERATIONS).max(4 * self.phase);
-        if !(enough || plenty || halfway) {
+        let is_spent = count >= self.budget || end >= PLENTY_OF_CYCLES && count >= FEWEST_ITERATIONS;
+        let (first, throughput) = if self.repeats >= self.convincing {
+            (count - self.period, f64::from(end - self.ends[index - self.period]) / self.period as f64)
+        } else if is_spent || count == self.halfway {
+            let from = count / 2 - 1;
+            (count / 2, self.exact_rate(from).or_else(|| is_spent.then(|| slope(&self.ends[from..])))?)
+        } else {
             return None;
-        }
-        let first = count / 2;
-        let throughput =
-            self.exact_rate(first - 1).or_else(|| (enough || plenty).then(|| slope(&self.ends[first - 1..])))?;
+        };
         Some(SteadyState { throughput, observed: throughput, iterations: first as u32..count as u32 })
     }
 

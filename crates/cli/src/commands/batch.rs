@@ -13,8 +13,6 @@ use cyclescope_model::Core;
 use rayon::prelude::*;
 use std::path::PathBuf;
 
-/// Rows that share one predictor's buffers.
-const CHUNK_ROWS: usize = 256;
 /// How many bad rows are explained.
 const MAX_WARNINGS: usize = 10;
 
@@ -52,22 +50,16 @@ impl Batch {
         let blocks = blocks.with_context(|| format!("{} has no header with a column `hex`", input.name))?;
         let rows = &blocks.sheet.rows;
 
-        let predict_chunk = |chunk: &[Row]| -> Vec<Result<Estimate>> {
-            let mut predictor = Predictor::default();
-            let predict = |row| {
-                let (bytes, mode) = blocks.block(row)?;
-                predictor.working_set = blocks.working_set(row)?.or(self.working_set);
-                let estimate = match self.range {
-                    true => predictor.estimate(&bytes, core, mode),
-                    false => {
-                        predictor.throughput(&bytes, core, mode).map(|cycles| Estimate { cycles, range: [cycles; 2] })
-                    }
-                };
-                estimate.map_err(anyhow::Error::msg)
+        let predict = |predictor: &mut Predictor, row: &Row| -> Result<Estimate> {
+            let (bytes, mode) = blocks.block(row)?;
+            predictor.working_set = blocks.working_set(row)?.or(self.working_set);
+            let estimate = match self.range {
+                true => predictor.estimate(&bytes, core, mode),
+                false => predictor.throughput(&bytes, core, mode).map(|cycles| Estimate { cycles, range: [cycles; 2] }),
             };
-            chunk.iter().map(predict).collect()
+            estimate.map_err(anyhow::Error::msg)
         };
-        let predictions: Vec<_> = rows.par_chunks(CHUNK_ROWS).flat_map_iter(predict_chunk).collect();
+        let predictions: Vec<_> = rows.par_iter().map_init(Predictor::default, predict).collect();
 
         let columns = &["predicted", "low", "high"][..if self.range { 3 } else { 1 }];
         let mut writer = blocks.sheet.rewrite(columns);

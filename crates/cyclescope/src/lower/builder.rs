@@ -1,5 +1,6 @@
 //! Builds a program instruction by instruction, and packs each one's uops into slots.
 
+use super::compute::Sources;
 use super::dataflow::{MadeBy, Origin, Place, Read, Use, Write};
 use super::operands::Operands;
 use super::renaming::RenameState;
@@ -152,8 +153,9 @@ impl<'a> Builder<'a> {
         let (first_uop, first_write) = (self.out.program.uops.len(), self.out.dataflow.writes.len());
         let first_x87_change = self.out.dataflow.x87_changes.len();
         let loaded = self.load(cost);
-        let stored = self.compute(cost, loaded, branch_ports);
-        self.store(cost, stored);
+        let mut stored = Sources::new();
+        self.compute(cost, loaded, branch_ports, &mut stored);
+        self.store(cost, &stored);
         self.state.advance(operands, &self.core.quirks);
         // All of an instruction's uops see the registers as they were before it.
         let last = (self.out.program.uops.len() as u32).saturating_sub(1);

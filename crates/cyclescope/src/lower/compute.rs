@@ -27,30 +27,28 @@ pub(super) struct Source {
 pub(super) type Sources = ArrayVec<Source, 21>;
 
 impl Builder<'_> {
-    /// Adds the compute uops and the instruction's writes, and returns what the data of its store is made of.
-    /// `branch_ports` are those of a branch that is fused into the instruction.
-    pub fn compute(&mut self, cost: &Cost, loaded: Option<u32>, branch_ports: Option<Ports>) -> Sources {
+    /// Adds the compute uops and the instruction's writes, and leaves in `sources` what the data of its store is made
+    /// of. `branch_ports` are those of a branch that is fused into the instruction.
+    pub fn compute(&mut self, cost: &Cost, loaded: Option<u32>, branch_ports: Option<Ports>, sources: &mut Sources) {
         let operands = self.operands();
-        let mut sources = self.sources(cost, loaded);
+        self.find_sources(cost, loaded, sources);
         if let Some(base) = self.fold_constant(cost, branch_ports.is_none()) {
             self.fold(base);
         } else if operands.instruction.mnemonic() == Mnemonic::Fxch {
             let (uop, other) = (self.uop(Uop::default()), operands.instruction.op1_register().number() as u8);
             self.out.dataflow.x87_changes.push((uop, X87Change::Exchange(other)));
         } else if cost.idiom == Idiom::Zeroing || cost.compute.is_empty() {
-            self.pass_on(&sources, loaded, branch_ports);
+            self.pass_on(sources, loaded, branch_ports);
         } else {
-            let stored = self.execute(cost, &sources, branch_ports);
+            let stored = self.execute(cost, sources, branch_ports);
             sources.clear();
             sources.extend(stored);
         }
-        sources
     }
 
-    fn sources(&mut self, cost: &Cost, loaded: Option<u32>) -> Sources {
+    fn find_sources(&mut self, cost: &Cost, loaded: Option<u32>, sources: &mut Sources) {
         let operands = self.operands();
         let instruction = &operands.instruction;
-        let mut sources = Sources::new();
         let mut add = |origin, endpoint| sources.push(Source { origin, endpoint, delay: 0 });
         let repeated = match cost.idiom {
             Idiom::None => Register::None,
@@ -90,7 +88,6 @@ impl Builder<'_> {
             Idiom::BreaksDependency => self.note(Effect::BreaksDependency),
             Idiom::Zeroing => self.note(Effect::ZeroingIdiom),
         }
-        sources
     }
 
     /// Gives the latest uop those of the instruction's results for which `delay` has a figure.

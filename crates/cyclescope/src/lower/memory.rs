@@ -169,7 +169,7 @@ impl Builder<'_> {
     }
 
     /// Adds the store uops, whose data comes from `sources`.
-    pub fn store(&mut self, cost: &Cost, sources: Sources) {
+    pub fn store(&mut self, cost: &Cost, sources: &Sources) {
         let memory = self.operands().store;
         if memory.is_none() && cost.store_addresses.count == 0 {
             return;

@@ -3,7 +3,7 @@
 use crate::{Cycle, MAX_PORTS, Unit};
 
 /// The length of a list with an entry for each port.
-const PORTS: usize = MAX_PORTS.next_power_of_two();
+pub(super) const PORTS: usize = MAX_PORTS.next_power_of_two();
 const LANES: usize = 2 * PORTS;
 const _: () = assert!(2 * MAX_PORTS + Unit::ALL.len() <= LANES);
 
@@ -26,8 +26,10 @@ impl Lane {
     }
 }
 
-/// The past is dropped once it is this many cycles long.
-const STALE: usize = 4096;
+/// The cycles of a page.
+const PAGE: Cycle = u64::BITS;
+/// The past is dropped once it is this many pages long.
+const STALE_PAGES: usize = 16;
 
 /// A count of uops for each port.
 pub(super) type PortCounts = [u8; PORTS];
@@ -40,81 +42,98 @@ pub(super) struct Counts {
 }
 
 impl Counts {
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, port: usize, scheduler: usize) {
         self.ports[port % PORTS] += 1;
         self.schedulers[scheduler % 8] += 1;
     }
 
-    /// No count goes below zero, so eight can be subtracted at once even without vector instructions.
-    #[inline]
+    #[inline(always)]
     fn subtract(&mut self, other: &Self) {
-        let words = self.ports.as_chunks_mut().0.iter_mut().chain([&mut self.schedulers]);
-        for (word, other) in words.zip(other.ports.as_chunks().0.iter().chain([&other.schedulers])) {
+        // No count goes below zero, so eight can be subtracted at once even without vector instructions.
+        let subtract = |(word, other): (&mut [u8; 8], &[u8; 8])| {
             *word = (u64::from_le_bytes(*word) - u64::from_le_bytes(*other)).to_le_bytes();
-        }
+        };
+        self.ports.as_chunks_mut().0.iter_mut().zip(other.ports.as_chunks().0).for_each(subtract);
+        subtract((&mut self.schedulers, &other.schedulers));
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Page {
+    /// For each lane, a bit per booked cycle.
+    booked: [u64; LANES],
+    /// For each cycle, the uops that are dispatched in it.
+    dispatched: [Counts; PAGE as usize],
+}
+
+impl Page {
+    const EMPTY: Self =
+        Self { booked: [0; LANES], dispatched: [Counts { ports: [0; PORTS], schedulers: [0; 8] }; PAGE as usize] };
+
+    /// The cycles of a lane that are free, from the place of `from` in its page on.
+    #[inline(always)]
+    fn free(&self, lane: Lane, from: Cycle) -> u64 {
+        !self.booked[lane.0 % LANES] & u64::MAX << (from % PAGE)
     }
 }
 
 #[derive(Default)]
 pub(super) struct Calendar {
-    /// The cycle that the lists start at.
-    origin: Cycle,
+    pages: Vec<Page>,
+    /// How many pages come before those.
+    dropped: u32,
+    /// The cycles for which a uop still counts as waiting after its dispatch.
+    release_delay: u32,
     pub now: Cycle,
-    /// For each 64 cycles and each lane, a bit per booked cycle.
-    booked: Vec<[u64; LANES]>,
-    /// For each cycle, the uops that stop waiting in it.
-    leaving: Vec<Counts>,
     /// Uops waiting now.
     pub waiting: Counts,
 }
 
 impl Calendar {
-    pub fn reset(&mut self, now: Cycle) {
-        (self.origin, self.now, self.waiting) = (now, now, Counts::default());
-        self.booked.clear();
-        self.leaving.clear();
+    pub fn reset(&mut self, now: Cycle, release_delay: u32) {
+        self.pages.clear();
+        (self.dropped, self.release_delay, self.now, self.waiting) =
+            (now / PAGE, release_delay, now, Counts::default());
     }
 
-    /// Moves on by one cycle.
-    #[inline]
-    pub fn tick(&mut self) {
+    #[inline(always)]
+    fn page_of(&self, cycle: Cycle) -> usize {
+        (cycle / PAGE).wrapping_sub(self.dropped) as usize
+    }
+
+    /// Moves on by one cycle, and returns the uops that still wait as it begins.
+    #[inline(always)]
+    pub fn tick(&mut self) -> Counts {
         self.now += 1;
-        let today = (self.now - self.origin) as usize;
-        if let Some(leaving) = self.leaving.get(today) {
-            self.waiting.subtract(leaving);
+        let (released, mut waiting) = (self.now - self.release_delay, self.waiting);
+        if let Some(page) = self.pages.get(self.page_of(released)) {
+            waiting.subtract(&page.dispatched[(released % PAGE) as usize]);
         }
-        if today >= STALE && today >= self.leaving.len() / 2 {
-            self.drop_past(today / 64);
-        }
+        self.waiting = waiting;
+        waiting
     }
 
     #[cold]
-    fn drop_past(&mut self, words: usize) {
-        self.booked.drain(..words.min(self.booked.len()));
-        self.leaving.drain(..(words * 64).min(self.leaving.len()));
-        self.origin += words as Cycle * 64;
-    }
-
-    #[cold]
-    fn extend(&mut self, words: usize) {
-        self.booked.resize(words, [0; LANES]);
-        self.leaving.resize(words * 64, Counts::default());
+    fn extend_to(&mut self, cycle: Cycle) {
+        let past = ((self.now - self.release_delay) / PAGE).saturating_sub(self.dropped) as usize;
+        if past >= STALE_PAGES.max(self.pages.len() / 2) {
+            self.pages.drain(..past.min(self.pages.len()));
+            self.dropped += past as u32;
+        }
+        self.pages.extend((self.pages.len()..=self.page_of(cycle)).map(|_| Page::EMPTY));
     }
 
     /// The first cycle from `from` in which a lane is free.
-    #[inline]
-    pub fn first_free(&self, lane: Lane, from: Cycle) -> Cycle {
-        let mut at = (from - self.origin) as usize;
-        while let Some(word) = self.booked.get(at / 64) {
-            let free = !word[lane.0 % LANES] >> (at % 64);
-            if free != 0 {
-                at += free.trailing_zeros() as usize;
-                break;
+    #[inline(always)]
+    pub fn first_free(&self, lane: Lane, mut from: Cycle) -> Cycle {
+        while let Some(page) = self.pages.get(self.page_of(from)) {
+            match page.free(lane, from) {
+                0 => from = from - from % PAGE + PAGE,
+                free => return from - from % PAGE + free.trailing_zeros(),
             }
-            at = (at | 63) + 1;
         }
-        self.origin + at as Cycle
+        from
     }
 
     /// The first cycle from `from` that starts `length` free cycles in a lane.
@@ -126,26 +145,26 @@ impl Calendar {
         start
     }
 
-    /// Books a lane's first free cycle from `from`, and returns it.
-    #[inline]
-    pub fn book(&mut self, lane: Lane, from: Cycle) -> Cycle {
-        let cycle = self.first_free(lane, from);
-        let at = (cycle - self.origin) as usize;
-        if at / 64 >= self.booked.len() {
-            self.extend(at / 64 + 1);
+    /// Books a lane's first free cycle from `from`, and returns it. A uop that is dispatched by that gives its port
+    /// and scheduler, and counts as waiting until then.
+    #[inline(always)]
+    pub fn book(&mut self, lane: Lane, mut from: Cycle, uop: Option<(usize, usize)>) -> Cycle {
+        loop {
+            let index = self.page_of(from);
+            let Some(page) = self.pages.get_mut(index) else {
+                self.extend_to(from);
+                continue;
+            };
+            let (start, free) = (from - from % PAGE, page.free(lane, from));
+            if free != 0 {
+                page.booked[lane.0 % LANES] |= free & free.wrapping_neg();
+                if let Some((port, scheduler)) = uop {
+                    page.dispatched[free.trailing_zeros() as usize].add(port, scheduler);
+                    self.waiting.add(port, scheduler);
+                }
+                return start + free.trailing_zeros();
+            }
+            from = start + PAGE;
         }
-        self.booked[at / 64][lane.0 % LANES] |= 1 << (at % 64);
-        cycle
-    }
-
-    /// Counts a uop as waiting for a port, and in a scheduler, until a later cycle.
-    #[inline]
-    pub fn wait(&mut self, port: usize, scheduler: usize, until: Cycle) {
-        let at = (until - self.origin) as usize;
-        if at >= self.leaving.len() {
-            self.extend(at / 64 + 1);
-        }
-        self.leaving[at].add(port, scheduler);
-        self.waiting.add(port, scheduler);
     }
 }

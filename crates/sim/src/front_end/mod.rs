@@ -6,7 +6,6 @@ mod predecoder;
 pub use plan::{Delivery, Source, Uncached, deliveries};
 
 use crate::history::History;
-use crate::program::widen;
 use crate::{Branch, Cycle, Mode, Pipeline, Program};
 use predecoder::Predecoder;
 
@@ -28,12 +27,37 @@ pub(crate) struct Supply {
     /// Whether it is a taken branch that the uop cache can read past, once in a cycle.
     passable: bool,
     way: u32,
+    decoding: Decoding,
+}
+
+/// What the legacy decoders need to know of an instruction, with the branch that is fused to it.
+#[derive(Clone, Copy, Default)]
+struct Decoding {
+    /// Whether the instruction before it comes from elsewhere.
+    takes_over: bool,
+    /// How many of the decoders can take it, counted from the first.
+    decoders: u8,
+    /// How many instructions can follow it in its cycle.
+    followers: u8,
+}
+
+impl Decoding {
+    fn new(program: &Program, pipeline: &Pipeline, plan: &[Delivery], index: usize) -> Self {
+        let head = &program.instructions[index];
+        let tail = &program.instructions[index + usize::from(head.fused_with_next)];
+        let is_complex = head.complex.is_some() || program.slots_of(head).last().is_some_and(|slot| slot.microcoded);
+        let shuns_last = head.fusible && !pipeline.decoders.last_takes_fusible;
+        Self {
+            takes_over: plan[index.checked_sub(1).unwrap_or(plan.len() - 1)].source != Source::Decoders,
+            decoders: if is_complex { 1 } else { pipeline.decoders.width as u8 - u8::from(shuns_last) },
+            followers: if tail.branch == Branch::None { head.complex.unwrap_or(u8::MAX) } else { 0 },
+        }
+    }
 }
 
 #[derive(Default)]
 pub(crate) struct FrontEnd {
     plan: Vec<Delivery>,
-    pub supplies: Vec<Supply>,
     predecoder: Predecoder,
     /// When each slot left the uop queue.
     pub renamed: History<256>,
@@ -44,7 +68,7 @@ pub(crate) struct FrontEnd {
     /// Entries, or decoders, still free in this cycle.
     width_left: u32,
     /// Decoders that have taken an instruction in this cycle.
-    decoders_used: u32,
+    decoders_used: u8,
     ways_left: u32,
     /// Whether this cycle has gone on past a taken branch.
     passed_branch: bool,
@@ -57,9 +81,9 @@ pub(crate) struct FrontEnd {
 
 impl FrontEnd {
     /// Prepares to deliver the first slot in the cycle after `start`.
-    pub fn reset(&mut self, program: &Program, pipeline: &Pipeline, start: Cycle) {
+    pub fn reset(&mut self, program: &Program, pipeline: &Pipeline, start: Cycle, supplies: &mut Vec<Supply>) {
         plan::make(&mut self.plan, program, pipeline);
-        self.plan_supplies(program, pipeline);
+        self.plan_supplies(program, pipeline, supplies);
         self.renamed.reset(pipeline.rename.queue);
         self.predecoder.reset(&pipeline.predecoder, start);
         (self.fetched, self.cycle, self.width_left, self.source) = (start, start, 0, Source::Decoders);
@@ -76,8 +100,8 @@ impl FrontEnd {
         }
     }
 
-    fn plan_supplies(&mut self, program: &Program, pipeline: &Pipeline) {
-        self.supplies.clear();
+    fn plan_supplies(&self, program: &Program, pipeline: &Pipeline, supplies: &mut Vec<Supply>) {
+        supplies.clear();
         // A stall after the last instruction delays the first of the next iteration.
         let (mut stall, mut starts_cycle) = (0, false);
         for (index, (instruction, delivery)) in program.instructions.iter().zip(&self.plan).enumerate() {
@@ -93,6 +117,10 @@ impl FrontEnd {
                     (stall + u32::from(delivery.lookup_stall), starts_cycle | delivery.starts_cycle);
             }
             let wide = instruction.wide_constants && pipeline.uop_cache.way_constants == 0;
+            let decoding = match delivery.source {
+                Source::Decoders => Decoding::new(program, pipeline, &self.plan, index),
+                _ => Decoding::default(),
+            };
             for (position, slot) in slots.iter().enumerate() {
                 let (first, last) = (position == 0, position + 1 == slots.len());
                 let diverts = slot.microcoded && !pipeline.microcode.at_rename;
@@ -104,7 +132,7 @@ impl FrontEnd {
                 let next = program.instructions.get(index + 1 + usize::from(instruction.fused_with_next));
                 let closes_loop = next.is_none_or(|next| next.address <= instruction.address);
                 let passable = taken && cached && !microcoded && !closes_loop && pipeline.uop_cache.reads_past_a_branch;
-                self.supplies.push(Supply {
+                supplies.push(Supply {
                     source: if microcoded { Source::Microcode } else { delivery.source },
                     instruction: index as u32,
                     first,
@@ -114,13 +142,14 @@ impl FrontEnd {
                     ends_cycle: (taken && !passable) || (last && diverts),
                     passable,
                     way: delivery.way,
+                    decoding,
                 });
                 if last {
                     stall = u32::from(tail.redirect_stall) + if diverts { microcode_stall } else { 0 };
                 }
             }
         }
-        if let Some(first) = self.supplies.first_mut() {
+        if let Some(first) = supplies.first_mut() {
             first.stall += stall as u8;
         }
     }
@@ -139,14 +168,22 @@ impl FrontEnd {
 
     /// The cycle in which a slot enters the uop queue.
     #[inline(always)]
-    pub fn deliver(&mut self, program: &Program, pipeline: &Pipeline, slot: usize, iteration: u32) -> Cycle {
-        let supply = self.supplies[slot];
-        match supply.source {
-            Source::LoopBuffer => {
+    pub fn deliver<const OBSERVED: bool>(
+        &mut self,
+        program: &Program,
+        pipeline: &Pipeline,
+        supply: &Supply,
+        iteration: u32,
+    ) -> Cycle {
+        if supply.source == Source::LoopBuffer {
+            // It keeps a cycle ahead of rename, which only an observer can tell from having delivered long ago.
+            if OBSERVED {
                 self.cycle = self.cycle.max(self.renamed.back(pipeline.rename.width + 1));
                 self.fetched = self.cycle;
-                return self.cycle;
             }
+            return self.cycle;
+        }
+        match supply.source {
             Source::UopCache => self.read_cache(pipeline, supply),
             Source::Decoders => {
                 if supply.first {
@@ -155,7 +192,7 @@ impl FrontEnd {
                 // Instructions of several uops can make a group larger than the room that it started with.
                 self.cycle = self.cycle.max(self.renamed.back(pipeline.rename.queue));
             }
-            Source::Microcode => {
+            _ => {
                 if self.source != Source::Microcode || self.width_left == 0 {
                     self.next_cycle(pipeline, supply, pipeline.microcode.width);
                 }
@@ -173,14 +210,14 @@ impl FrontEnd {
 
     /// A cycle starts only when the uop queue has room for all that it could deliver.
     #[inline(always)]
-    fn next_cycle(&mut self, pipeline: &Pipeline, supply: Supply, width: u32) {
+    fn next_cycle(&mut self, pipeline: &Pipeline, supply: &Supply, width: u32) {
         let room = self.renamed.back(pipeline.rename.queue.saturating_sub(width) + 1);
         self.cycle = (self.cycle + 1 + Cycle::from(supply.stall)).max(room);
         (self.width_left, self.source) = (width, supply.source);
     }
 
     #[inline(always)]
-    fn read_cache(&mut self, pipeline: &Pipeline, supply: Supply) {
+    fn read_cache(&mut self, pipeline: &Pipeline, supply: &Supply) {
         let cache = &pipeline.uop_cache;
         let new_way = supply.way != self.way;
         let fits = self.width_left > 0 || (supply.entries == 0 && !supply.first);
@@ -202,36 +239,29 @@ impl FrontEnd {
         self.fetched = self.cycle;
     }
 
-    fn decode(&mut self, program: &Program, pipeline: &Pipeline, supply: Supply, iteration: u32) {
-        let index = supply.instruction as usize;
-        let head = &program.instructions[index];
-        let group = &program.instructions[index..=index + usize::from(head.fused_with_next)];
-        let previous = index.checked_sub(1).unwrap_or(self.plan.len() - 1);
-        if self.plan[previous].source != Source::Decoders {
-            self.predecoder.take_over(self.cycle.saturating_sub(pipeline.predecoder.stages - 1));
+    fn decode(&mut self, program: &Program, pipeline: &Pipeline, supply: &Supply, iteration: u32) {
+        let (index, Decoding { takes_over, decoders, followers }) = (supply.instruction as usize, supply.decoding);
+        let config = &pipeline.predecoder;
+        if takes_over {
+            self.predecoder.take_over(self.cycle.saturating_sub(config.stages - 1));
             self.width_left = 0;
         }
-        for (pending, instruction) in group.iter().enumerate() {
-            let address = instruction.address.wrapping_add(self.stride * u64::from(iteration));
-            self.fetched = self.predecoder.mark(&pipeline.predecoder, instruction, address, pending as u32);
+        let (head, moved) = (&program.instructions[index], self.stride * u64::from(iteration));
+        self.fetched = self.predecoder.mark(config, head, moved, 0);
+        if head.fused_with_next {
+            self.fetched = self.predecoder.mark(config, &program.instructions[index + 1], moved, 1);
         }
-        let available = self.fetched + pipeline.predecoder.stages;
-
-        let on_last_decoder = self.decoders_used + 1 == pipeline.decoders.width;
-        let must_wait = head.fusible && on_last_decoder && !pipeline.decoders.last_takes_fusible;
-        let microcoded = program.slots[widen(&head.slots).end - 1].microcoded;
-        if self.width_left == 0 || must_wait || head.complex.is_some() || microcoded || available > self.cycle {
+        let available = self.fetched + config.stages;
+        if self.width_left == 0 || self.decoders_used >= decoders || available > self.cycle {
             self.next_cycle(pipeline, supply, pipeline.decoders.width);
             self.cycle = self.cycle.max(available);
             self.decoders_used = 0;
         }
         self.decoders_used += 1;
-        self.width_left = (self.width_left - 1).min(head.complex.map_or(u32::MAX, u32::from));
-        for instruction in group {
+        self.width_left = (self.width_left - 1).min(followers.into());
+        self.predecoder.decoded.push(self.cycle);
+        if head.fused_with_next {
             self.predecoder.decoded.push(self.cycle);
-            if instruction.branch != Branch::None {
-                self.width_left = 0;
-            }
         }
     }
 }

@@ -6,6 +6,8 @@ use crate::{Branch, Cycle, Instruction, pipeline};
 #[derive(Default)]
 pub(super) struct Predecoder {
     cycle: Cycle,
+    /// The bits of an address within a window.
+    shift: u32,
     /// The window being read; none after a jump.
     window: Option<u64>,
     /// Instructions marked in this cycle.
@@ -21,6 +23,7 @@ pub(super) struct Predecoder {
 impl Predecoder {
     pub fn reset(&mut self, config: &pipeline::Predecoder, start: Cycle) {
         self.decoded.reset(config.queue);
+        self.shift = config.window.trailing_zeros();
         self.restart(start);
     }
 
@@ -35,15 +38,16 @@ impl Predecoder {
         self.window = Some(u64::MAX);
     }
 
-    /// The cycle in which an instruction at `address` is marked. `pending` marked instructions are not yet decoded.
+    /// The cycle in which an instruction is marked, if the code has been `moved`. `pending` marked instructions are not yet decoded.
+    #[inline(always)]
     pub fn mark(
         &mut self,
         config: &pipeline::Predecoder,
         instruction: &Instruction,
-        address: u64,
+        moved: u64,
         pending: u32,
     ) -> Cycle {
-        let shift = config.window.trailing_zeros();
+        let (address, shift) = (instruction.address.wrapping_add(moved), self.shift);
         let window = address.wrapping_add(u64::from(instruction.length) - 1) >> shift;
         let full = self.marked == config.width;
         if self.window != Some(window) {
