@@ -19,7 +19,6 @@ mod origins;
 mod parser;
 mod paste;
 mod print;
-mod sort;
 mod source;
 
 pub use assembler::assemble;
@@ -36,5 +35,4 @@ pub use names::{mnemonic_name, register_name};
 pub use origins::{Frame, Origins, Place, SourceFile, answers_to, is_same_file, path_of};
 pub use paste::{Include, attach, read, read_if_short};
 pub use print::format;
-pub use sort::Sort;
 pub use source::{Options, SourceLine, Syntax};

@@ -3,7 +3,7 @@
 use crate::explain::Iteration;
 use crate::regions::{self, Kind, Odds, Outline, Path, Region, Step};
 use crate::route::Route;
-use cyclescope_asm::{self as asm, Listing, Sort};
+use cyclescope_asm::{self as asm, Listing};
 use cyclescope_report::{self as report, Diagnostic, Mode, RegionKind, Request, Severity, Syntax};
 use iced_x86::FlowControl;
 use std::ops::RangeInclusive;
@@ -74,7 +74,7 @@ impl<'a> Input<'a> {
     /// Every region: the hottest first where there is a profile, else in order.
     pub fn ranked(self) -> Vec<&'a Region> {
         let mut regions: Vec<_> = self.outline.regions.iter().collect();
-        regions.order_by(|region| std::cmp::Reverse(region.own_weight.unwrap_or(0.0).abs().to_bits()));
+        regions.sort_by_cached_key(|region| std::cmp::Reverse(region.own_weight.unwrap_or(0.0).abs().to_bits()));
         regions
     }
 
@@ -101,7 +101,7 @@ impl<'a> Input<'a> {
     /// The lines of each function whose first instruction is among `indices`.
     fn functions_entered(self, mut indices: Vec<usize>) -> Vec<Extent> {
         indices.retain(|&index| self.outline.function_of(index).entry == index);
-        indices.order();
+        indices.sort_unstable();
         indices.dedup();
         indices.into_iter().map(|entry| self.extent(self.outline.function_of(entry))).collect()
     }

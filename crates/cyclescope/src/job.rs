@@ -9,7 +9,6 @@ use crate::regions::{self, Kind};
 use crate::route::{Planner, Route};
 use crate::source::Sources;
 use crate::task::Task;
-use cyclescope_asm::Sort;
 use cyclescope_model::Core;
 use cyclescope_report::text::{list, number};
 use cyclescope_report::{Analysis, Diagnostic, MAX_WORKING_SET, Mode, Region, Report, Request, Severity, Span, View};
@@ -93,7 +92,7 @@ impl<'a, const WHOLE: bool> Job<'a, WHOLE> {
             self.report.ignored =
                 spans.map(|it| Span { line: it.line, column: it.column, length: it.length }).collect();
         }
-        self.report.diagnostics.order_by(|diagnostic| diagnostic.line);
+        self.report.diagnostics.sort_by_cached_key(|diagnostic| diagnostic.line);
         self.report
     }
 

@@ -6,7 +6,7 @@ use super::program::{Alignment, Kind, Program, Reference, Usage, falls_through, 
 use crate::decode::{branch_target, decode_each};
 use crate::encoder::{SymbolId, nop};
 use crate::parser::{Symbols, closest, quote};
-use crate::{Bytes, Diagnostic, Instruction, Label, Listing, Sort, limits};
+use crate::{Bytes, Diagnostic, Instruction, Label, Listing, limits};
 use iced_x86::OpKind;
 
 /// GNU as jumps over padding that would take more NOPs than this many of its longest.
@@ -319,7 +319,7 @@ fn find_by_address(instructions: &mut [Instruction], branches: &[usize]) {
     let mut sorted = Vec::new();
     if starts.len() > 2 {
         sorted.extend(instructions.iter().map(|instruction| instruction.address).zip(0_usize..));
-        sorted.order();
+        sorted.sort_unstable();
     }
     for &branch in branches {
         let address = instructions[branch].decoded.near_branch64();

@@ -4,7 +4,6 @@
 
 use super::Assembler;
 use super::program::{Item, Kind, LabelDefinition, falls_through, is_call, is_local};
-use crate::Sort;
 
 impl Assembler {
     pub(super) fn put_in_order(&mut self) {
@@ -54,7 +53,7 @@ impl Assembler {
             }
         }
         program.references.iter_mut().for_each(|reference| reference.item = places[reference.item]);
-        program.references.order_by(|reference| reference.item);
+        program.references.sort_by_cached_key(|reference| reference.item);
     }
 
     /// The items as pieces of one section each, in the order in which they begin. A piece ends where a function does.

@@ -7,7 +7,7 @@ use super::transcript::{Entry, Transcript};
 use super::words::{is_hex, split_word, starts_with_any, without_comment, without_label};
 use crate::assembler::assemble_within;
 use crate::limits::Growth;
-use crate::{Diagnostic, Instruction, Options, Sort, SourceLine};
+use crate::{Diagnostic, Instruction, Options, SourceLine};
 
 /// How many layouts are followed at once.
 const MOST_LAYOUTS: usize = 16;
@@ -96,7 +96,7 @@ pub(super) fn place(transcript: &mut Transcript, options: &Options, growth: &mut
 /// The offset of each instruction and of the end, such that no instruction lies across one of the `targets`.
 fn lay_out(code: &[Instruction], targets: &[Option<u64>]) -> Option<Vec<u64>> {
     let mut starts: Vec<_> = targets.iter().flatten().copied().collect();
-    starts.order();
+    starts.sort_unstable();
     // For each instruction, the offsets that it may have, the likeliest first, each with its place in the list before.
     let mut layouts = vec![vec![(0_u64, 0)]];
     for (instruction, target) in code.iter().zip(targets) {

@@ -5,7 +5,7 @@ use super::edits::{self, Spelling};
 use super::weights::Weight;
 use crate::assembler::assemble_within;
 use crate::limits::Growth;
-use crate::{Diagnostic, Label, Listing, Options, Severity, Sort, SourceLine, Span};
+use crate::{Diagnostic, Label, Listing, Options, Severity, SourceLine, Span};
 use iced_x86::{Decoder, DecoderError, DecoderOptions, FlowControl, Mnemonic};
 use std::ops::Range;
 
@@ -249,12 +249,12 @@ impl<'a> Transcript<'a> {
             self.diagnostics.extend(edits::gaps(&listing, !self.bytes.is_empty(), edited).take(crate::limits::ERRORS));
         }
         listing.ignored.append(&mut self.ignored);
-        listing.ignored.order_by(|span| (span.line, span.column));
+        listing.ignored.sort_by_cached_key(|span| (span.line, span.column));
         // Errors must not be the ones that are cut off.
-        self.diagnostics.order_by(|diagnostic| u32::from(diagnostic.severity != Severity::Error));
+        self.diagnostics.sort_by_cached_key(|diagnostic| u32::from(diagnostic.severity != Severity::Error));
         self.diagnostics.truncate(crate::limits::ERRORS);
         listing.diagnostics.append(&mut self.diagnostics);
-        listing.diagnostics.order_by(|diagnostic| diagnostic.span.line);
+        listing.diagnostics.sort_by_cached_key(|diagnostic| diagnostic.span.line);
         listing
     }
 
@@ -294,6 +294,6 @@ fn name_functions(functions: Vec<(u32, String)>, listing: &mut Listing) {
     let first = labels[0].index;
     listing.labels.iter_mut().for_each(|label| label.function &= label.index < first);
     labels.append(&mut listing.labels);
-    labels.order_by(|label| label.index);
+    labels.sort_by_cached_key(|label| label.index);
     listing.labels = labels;
 }

@@ -7,7 +7,6 @@ use crate::explain::rounded;
 use crate::input::Input;
 use crate::paths::Weigher;
 use crate::regions::Choices;
-use cyclescope_asm::Sort;
 use cyclescope_report::text::{list, listed};
 use cyclescope_report::{Argument, CallCost, CallPart, Diagnostic, Size};
 
@@ -101,7 +100,7 @@ fn assumptions(input: Input, call: &Call) -> Vec<String> {
     let code = &input.listing.instructions;
     let lines = |indices: &mut dyn Iterator<Item = usize>| {
         let mut lines: Vec<_> = indices.map(|index| code[index].line).collect();
-        lines.order();
+        lines.sort_unstable();
         lines.dedup();
         (!lines.is_empty()).then(|| listed("line", &lines))
     };

@@ -1,7 +1,6 @@
 //! Counts the 64-byte lines that one pass touches.
 
 use super::case::Case;
-use cyclescope_asm::Sort;
 use cyclescope_report::CacheLines;
 
 /// Bytes from a first to a last, in a stream of its own unknown alignment.
@@ -24,7 +23,7 @@ pub(super) fn count(case: &Case) -> CacheLines {
 
 /// The lines that the extents touch as they lie, and the fewest and most over every alignment of each stream.
 fn lines(mut extents: Vec<Extent>) -> (u32, [u32; 2]) {
-    extents.order();
+    extents.sort_unstable();
     let (mut aligned, mut range) = (0, [0, 0]);
     for stream in extents.chunk_by(|a, b| a.0 == b.0) {
         let shifted = |shift: i64| {

@@ -5,7 +5,6 @@
 
 use super::case::{Case, carrier, duration};
 use super::rounded;
-use cyclescope_asm::Sort;
 use cyclescope_report::text::list;
 use cyclescope_sim::Program;
 
@@ -61,12 +60,12 @@ pub(super) fn find(case: &Case) -> Vec<Chain> {
         cycles = policy.evaluate();
     }
 
-    cycles.order_by(|&uop| std::cmp::Reverse(policy.rates[uop].to_bits()));
+    cycles.sort_by_cached_key(|&uop| std::cmp::Reverse(policy.rates[uop].to_bits()));
     let mut listed = vec![false; count];
     cycles.retain(|&uop| policy.rates[uop] > EPSILON && !std::mem::replace(&mut listed[components[uop]], true));
     let chain = |start: usize| {
         let mut links: Vec<_> = policy.cycle(start).map(|uop| (uop as u32, policy.inputs[uop] as u32)).collect();
-        links.order_by(|&(uop, _)| uop);
+        links.sort_by_cached_key(|&(uop, _)| uop);
         Chain { cycles: rounded(policy.rates[start]), links }
     };
     cycles.into_iter().map(chain).collect()

@@ -4,7 +4,6 @@ use super::case::{Case, carrier, duration, register_name};
 use super::chains;
 use super::latency::{NEVER, Pass, longest_chains};
 use crate::lower::Origin;
-use cyclescope_asm::Sort;
 use cyclescope_report::{Chain, Dependencies, Edge, PairLatency};
 
 /// Latencies are given to this many outputs, the slowest, since a long region can have thousands of stores.
@@ -106,7 +105,7 @@ fn spans(case: &Case, pass: &Pass) -> Vec<[u32; 2]> {
 fn latencies(case: &Case, pass: &Pass) -> Vec<PairLatency> {
     let mut outputs: Vec<_> = (0..pass.outputs.len()).collect();
     if outputs.len() > MOST_OUTPUTS {
-        outputs.order_by(|&output| std::cmp::Reverse(pass.outputs[output].latency));
+        outputs.sort_by_cached_key(|&output| std::cmp::Reverse(pass.outputs[output].latency));
         outputs.truncate(MOST_OUTPUTS);
     }
     let (mut seen, mut latencies) = (Vec::new(), Vec::<PairLatency>::new());

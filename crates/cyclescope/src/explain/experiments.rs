@@ -5,7 +5,6 @@ use super::latency::Pass;
 use super::steady::Steady;
 use crate::lower::{Effect, Lowered, Settings};
 use crate::range::Estimate;
-use cyclescope_asm::Sort;
 use cyclescope_report::text::number;
 use cyclescope_report::{Anchor, Baseline, Experiment, Experiments, MemoryLevel, Request, WhatIf};
 use cyclescope_sim::Simulator;
@@ -32,9 +31,9 @@ pub(super) fn run(case: &Case, steady: &Steady, before: Estimate, simulator: &mu
         let tries = (BUDGET / runs / case.details.len().max(case.program.slots.len())).max(FEWEST_TRIES);
         if positions.len() > tries {
             experiments.partial = true;
-            positions.order_by(|&at| std::cmp::Reverse(steady.cycles[case.head(at)].to_bits()));
+            positions.sort_by_cached_key(|&at| std::cmp::Reverse(steady.cycles[case.head(at)].to_bits()));
             positions.truncate(tries);
-            positions.order();
+            positions.sort_unstable();
         }
         positions
     };

@@ -2,7 +2,6 @@
 
 use super::case::{Case, duration, names_output, register_name};
 use crate::lower::{Origin, Place};
-use cyclescope_asm::Sort;
 use cyclescope_report::Output;
 use cyclescope_sim::{Event, Mode, Role, Simulator};
 use iced_x86::{Mnemonic, Register};
@@ -133,7 +132,7 @@ fn sinks(case: &Case) -> Vec<Sink> {
     if sinks.is_empty() {
         sinks.extend(flags);
     }
-    sinks.order_by(|sink| sink.uops[1]);
+    sinks.sort_by_cached_key(|sink| sink.uops[1]);
     sinks
 }
 

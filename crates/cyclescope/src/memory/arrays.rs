@@ -4,7 +4,6 @@ use super::scatter::{self, Scatter, UNBOUNDED};
 use crate::lower::addresses::Address;
 use crate::lower::operands::Operands;
 use crate::lower::{Fit, PathFacts};
-use cyclescope_asm::Sort;
 use cyclescope_report::Pattern;
 use iced_x86::{Mnemonic, Register};
 
@@ -83,7 +82,7 @@ pub(crate) fn find_arrays(region: &PathFacts, even: &[[bool; 2]]) -> Vec<Array> 
             singles.push(Array::of(access, (!is_even).then_some(scatter)));
         }
     }
-    singles.order_by(|array| {
+    singles.sort_by_cached_key(|array| {
         let Address { start, stride } = array.accesses[0].address;
         (start.unknown, stride.unknown, stride.offset, start.offset)
     });
@@ -99,7 +98,7 @@ pub(crate) fn find_arrays(region: &PathFacts, even: &[[bool; 2]]) -> Vec<Array> 
     }
     attach_prefetches(&mut arrays);
     arrays.iter_mut().for_each(Array::count_lines);
-    arrays.order_by(|array| array.positions().min());
+    arrays.sort_by_cached_key(|array| array.positions().min());
     arrays
 }
 
@@ -210,7 +209,7 @@ impl Array {
             let ends = [start, start.wrapping_add(i64::from(access.size) - 1)];
             lines.extend(ends.map(|byte| byte.rem_euclid(period * stride) as u64 / 64));
         }
-        lines.order();
+        lines.sort_unstable();
         lines.dedup();
         lines.len() as f64 / period as f64 * f64::from(first.elements)
     }

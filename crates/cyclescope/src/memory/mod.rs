@@ -14,7 +14,6 @@ pub(crate) use arrays::{Array, find_arrays};
 use crate::lower::{Lowered, Lowerer};
 use crate::work::fine;
 use arrays::{Kind, LINE, Lines};
-use cyclescope_asm::Sort;
 use cyclescope_model::Core;
 use cyclescope_report::{self as report, CacheSetting, MemoryLevel, Pattern};
 use cyclescope_sim::{Program, Role, Unit};
@@ -71,7 +70,7 @@ impl Placement {
     /// An array as the report shows it.
     pub fn describe(&self, array: &Array) -> report::Array {
         let mut instructions: Vec<_> = array.positions().map(|position| position as u32).collect();
-        instructions.order();
+        instructions.sort_unstable();
         instructions.dedup();
         let service = self.service(array);
         let stays = array.pattern == Pattern::Fixed && service.shares[0] == 1.0;

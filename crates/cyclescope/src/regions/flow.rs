@@ -1,6 +1,6 @@
 //! Where control goes after an instruction, and the functions and blocks that follow from it.
 
-use cyclescope_asm::{Instruction, Listing, Sort};
+use cyclescope_asm::{Instruction, Listing};
 use iced_x86::{FlowControl, Mnemonic, OpKind, Register};
 use std::ops::Range;
 
@@ -172,7 +172,7 @@ pub(crate) fn first_case(code: &[Instruction], switch: usize) -> usize {
 
 /// For each of some nodes, whether one of `goals` can be reached from it. An edge is its target and its source.
 pub(crate) fn reaching(nodes: Range<usize>, mut edges: Vec<(usize, usize)>, mut goals: Vec<usize>) -> Vec<bool> {
-    edges.order();
+    edges.sort_unstable();
     let mut reaches = vec![false; nodes.len()];
     while let Some(node) = goals.pop() {
         if !std::mem::replace(&mut reaches[node - nodes.start], true) {

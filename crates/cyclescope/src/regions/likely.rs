@@ -2,7 +2,7 @@
 
 use super::path::Forked;
 use super::{Choices, Error, Odds, Outline, Path, Region};
-use cyclescope_asm::{Listing, Sort};
+use cyclescope_asm::Listing;
 use std::collections::HashMap;
 
 /// The most paths that are listed, and the most instructions on all of them together.
@@ -44,7 +44,7 @@ impl Outline {
         } else {
             likely.paths[0].1 = 1.0;
         }
-        likely.paths[1..].order_by(|path| std::cmp::Reverse(path.1.to_bits()));
+        likely.paths[1..].sort_by_cached_key(|path| std::cmp::Reverse(path.1.to_bits()));
         Ok(likely)
     }
 }

@@ -16,7 +16,7 @@ mod select;
 mod shared_entry;
 mod walk;
 
-use cyclescope_asm::{Diagnostic, Instruction, Listing, Sort};
+use cyclescope_asm::{Diagnostic, Instruction, Listing};
 use std::collections::HashMap;
 use std::ops::{Range, RangeInclusive};
 
@@ -234,7 +234,7 @@ impl Outline {
     /// The loops, hottest first where there is a profile, else in order.
     pub fn ranked_loops(&self) -> Vec<&Region> {
         let mut loops: Vec<_> = self.regions.iter().filter(|region| region.kind == Kind::Loop).collect();
-        loops.order_by(|region| std::cmp::Reverse(region.heat().abs().to_bits()));
+        loops.sort_by_cached_key(|region| std::cmp::Reverse(region.heat().abs().to_bits()));
         loops
     }
 }

@@ -7,7 +7,7 @@
 use super::conditions::{Condition, Writes, condition};
 use super::flow::Graph;
 use super::loops::Nest;
-use cyclescope_asm::{Instruction, Sort};
+use cyclescope_asm::Instruction;
 use std::collections::HashSet;
 
 /// A block with more ways back to it than this heads an interpreter or a state machine, which is one loop.
@@ -27,7 +27,7 @@ pub(super) fn split(nest: &mut Nest, graph: &Graph, code: &[Instruction]) {
         let mut cycles: Vec<_> = latches().map(|latch| cycle(nest, header, latch)).collect();
         let Some(left) = budget.checked_sub(cycles.iter().map(HashSet::len).sum()) else { return };
         budget = left;
-        cycles.order_by(HashSet::len);
+        cycles.sort_by_cached_key(HashSet::len);
         let whole: HashSet<_> = cycles.iter().flatten().copied().collect();
         let mut body = HashSet::new();
         for cycle in cycles {

@@ -2,7 +2,6 @@
 
 use super::operations::{Operation, memory_operand};
 use crate::values::{Machine, slope};
-use cyclescope_asm::Sort;
 use iced_x86::{FlowControl, Instruction, InstructionInfoFactory, Mnemonic, OpAccess, Register};
 
 /// How many iterations are executed to see what moves evenly. The first only lets the registers settle.
@@ -96,7 +95,7 @@ impl Motion {
                 }
             }
         }
-        accesses.order_by(|(stores, stride, access)| (*stores, *stride, access.address));
+        accesses.sort_by_cached_key(|(stores, stride, access)| (*stores, *stride, access.address));
         let mut streams: Vec<Stream> = Vec::new();
         for (stores, stride, access) in accesses {
             let is_near = |last: &Access| access.address - last.address < u64::from(stride + last.size);

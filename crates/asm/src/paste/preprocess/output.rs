@@ -2,7 +2,7 @@
 
 use crate::parser::quote;
 use crate::paste::Line;
-use crate::{Diagnostic, Listing, Sort, Span};
+use crate::{Diagnostic, Listing, Span};
 use std::rc::Rc;
 
 /// Where a line of the output came from.
@@ -83,7 +83,7 @@ impl Output {
                 listing.diagnostics.push(diagnostic);
             }
         }
-        listing.ignored.order_by(|span| (span.line, span.column));
-        listing.diagnostics.order_by(|diagnostic| diagnostic.span.line);
+        listing.ignored.sort_by_cached_key(|span| (span.line, span.column));
+        listing.diagnostics.sort_by_cached_key(|diagnostic| diagnostic.span.line);
     }
 }
