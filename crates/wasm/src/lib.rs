@@ -21,14 +21,7 @@ const TYPES: &str = r#"import type * as R from "./report.js";"#;
 
 thread_local! {
     /// Kept from call to call, so that a change of core or view does not read the text again.
-    static ANALYZER: RefCell<Analyzer> = RefCell::new(Analyzer::with_demangler(cyclescope_asm::demangle));
-}
-
-/// Unlike the playground's module, this one carries every core's tables.
-#[cfg(target_family = "wasm")]
-#[wasm_bindgen(start, private)]
-fn supply_tables() {
-    cyclescope_model::supply_tables(cyclescope_model::TABLES);
+    static ANALYZER: RefCell<Analyzer> = RefCell::default();
 }
 
 fn with_analyzer<T>(work: impl FnOnce(&mut Analyzer) -> T) -> T {

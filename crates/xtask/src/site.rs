@@ -15,13 +15,12 @@ const BUILT: &str = "target/web";
 /// Tells the `engine` task, through Trunk, to leave the last build in place.
 const KEEP_ENGINE: &str = "CYCLESCOPE_KEEP_ENGINE";
 
-/// The modules besides the page's: the package, and the name of its files in [`BUILT`].
-const MODULES: &[(&str, &str)] = &[
-    ("cyclescope-wasm", "engine"),
-    ("cyclescope-wasm-embed", "embed"),
-    ("cyclescope-wasm-playground", "playground"),
-    ("cyclescope-wasm-binaries", "binaries"),
-];
+/// A module besides the page's: the package, and the name of its files in [`BUILT`].
+type Module = (&'static str, &'static str);
+/// Those that a first result waits for, which are compiled for size.
+const SMALL: [Module; 2] = [("cyclescope-wasm-embed", "embed"), ("cyclescope-wasm-playground", "playground")];
+/// Those that are fetched on demand, which are compiled for speed.
+const FAST: [Module; 2] = [("cyclescope-wasm", "engine"), ("cyclescope-wasm-binaries", "binaries")];
 
 /// The reset function lets the npm package carry on after a crash.
 const BINDGEN_OPTIONS: &[&str] = &["--target=web", "--omit-default-module-path", "--experimental-reset-state-function"];
@@ -96,27 +95,32 @@ pub fn serve(shell: &Shell, profile: Profile, options: &[&str]) -> Result<()> {
 /// Builds the workers' modules: for release, unless Trunk says that it is making a development build.
 pub fn build_engine(shell: &Shell) -> Result<()> {
     tools::for_site(shell)?;
-    let is_built = |(_, name): &(&str, &str)| shell.path_exists(format!("{BUILT}/{name}_bg.wasm"));
-    if shell.var_os(KEEP_ENGINE).is_some() && MODULES.iter().all(is_built) {
+    let is_built = |(_, name): &Module| shell.path_exists(format!("{BUILT}/{name}_bg.wasm"));
+    if shell.var_os(KEEP_ENGINE).is_some() && SMALL.iter().chain(&FAST).all(is_built) {
         return Ok(());
     }
     let is_release = !shell.var("TRUNK_PROFILE").is_ok_and(|name| name == "debug");
-    let (profile, directory) = if is_release { ("wasm", "wasm") } else { ("dev", "debug") };
-    // Together, so that what they share is compiled once. Linking drops whatever a module does not call.
-    let packages = MODULES.iter().flat_map(|(package, _)| ["--package", package]);
+    shell.create_dir(BUILT)?;
+    let messages = build_modules(shell, SMALL, is_release.then_some("wasm"))?;
+    shell.copy_file(tables(&messages)?, format!("{BUILT}/tables.bin"))?;
+    build_modules(shell, FAST, is_release.then_some("release")).map(drop)
+}
+
+/// Builds some modules together, so that they get the same features and share their work. Returns Cargo's messages.
+fn build_modules(shell: &Shell, modules: [Module; 2], optimised: Option<&str>) -> Result<String> {
+    let (profile, directory) = (optimised.unwrap_or("dev"), optimised.unwrap_or("debug"));
+    let packages = modules.iter().flat_map(|(package, _)| ["--package", package]);
     let build = cmd!(shell, "cargo build {packages...} --target {WASM_TARGET} --profile {profile} --target-dir target");
     let messages = build.arg("--message-format=json-render-diagnostics").read()?;
-    shell.create_dir(BUILT)?;
-    shell.copy_file(tables(&messages)?, format!("{BUILT}/tables.bin"))?;
-    for (package, name) in MODULES {
+    for (package, name) in modules {
         let compiled = format!("target/{WASM_TARGET}/{directory}/{}.wasm", package.replace('-', "_"));
         cmd!(shell, "wasm-bindgen {BINDGEN_OPTIONS...} --out-dir {BUILT} --out-name {name} {compiled}").run()?;
-        if is_release {
+        if optimised.is_some() {
             let module = format!("{BUILT}/{name}_bg.wasm");
             cmd!(shell, "wasm-opt {WASM_OPT_PASSES...} {module} -o {module}").run()?;
         }
     }
-    Ok(())
+    Ok(messages)
 }
 
 /// Finds, from Cargo's messages, the file of cost tables that the playground's module is built without.

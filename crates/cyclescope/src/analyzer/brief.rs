@@ -3,7 +3,7 @@
 use super::{Analyzer, Parsed};
 use crate::explain::Explainer;
 use crate::input;
-use crate::names::{Names, has_symbols};
+use crate::names::has_symbols;
 use cyclescope_report::{Report, Request, View};
 
 /// A text of this many bytes is read in a few milliseconds.
@@ -17,7 +17,7 @@ pub struct BriefAnalyzer(Analyzer);
 
 impl Default for BriefAnalyzer {
     fn default() -> Self {
-        Self(Analyzer { parsed: Vec::new(), explainer: Explainer::without_memory(), names: Names::default() })
+        Self(Analyzer { parsed: Vec::new(), explainer: Explainer::without_memory() })
     }
 }
 
@@ -33,7 +33,7 @@ impl BriefAnalyzer {
             return None;
         }
         let read = || cyclescope_asm::read_if_short(source, &input::options(request), BRIEF_BYTES);
-        let parsed = self.0.take_parsed(request).or_else(|| Some(Parsed::new(request, read()?, &self.0.names)))?;
+        let parsed = self.0.take_parsed(request).or_else(|| Some(Parsed::new(request, read()?)))?;
         // Any other name may be that of a source line or an inlined function.
         if region_anchor.is_none() && region.as_ref().is_some_and(|name| !parsed.outline.has_region(name)) {
             return None;

@@ -7,7 +7,7 @@ pub use brief::BriefAnalyzer;
 use crate::explain::{Explainer, hex};
 use crate::input::{self, Input};
 use crate::job::Job;
-use crate::names::Names;
+use crate::names::{demangle_functions, demangle_warnings};
 use crate::regions::Outline;
 use cyclescope_asm::Listing;
 use cyclescope_report::{Assembly, Encoded, MAX_VARIANTS, Report, Request, Syntax};
@@ -32,7 +32,6 @@ pub struct Analyzer {
     /// The latest first.
     parsed: Vec<Parsed>,
     explainer: Explainer,
-    names: Names,
 }
 
 struct Parsed {
@@ -43,9 +42,9 @@ struct Parsed {
 }
 
 impl Parsed {
-    fn new(request: &Request, mut listing: Listing, names: &Names) -> Self {
+    fn new(request: &Request, mut listing: Listing) -> Self {
         let mut outline = Outline::new(&listing);
-        names.apply(&mut listing, &mut outline);
+        demangle_functions(&mut listing, &mut outline);
         Self { source: request.source.clone(), syntax: request.syntax, outline, listing }
     }
 }
@@ -53,14 +52,7 @@ impl Parsed {
 impl Analyzer {
     /// Analyses the request's source. Whatever is wrong with the request is in the report's diagnostics.
     pub fn analyze(&mut self, request: &Request) -> Report {
-        let report = self.job(request).run();
-        self.names.in_warnings(report)
-    }
-
-    /// An analyser that demangles even without the feature `demangle`. Cargo would turn that on for every program of a
-    /// build, and some must stay small.
-    pub fn with_demangler(demangler: fn(&str) -> String) -> Self {
-        Self { names: Names(Some(demangler)), ..Self::default() }
+        demangle_warnings(self.job(request).run())
     }
 
     /// The source files that the request's text names: what reports call each, and its path.
@@ -75,8 +67,7 @@ impl Analyzer {
     }
 
     pub(crate) fn job<'a>(&'a mut self, request: &'a Request) -> Job<'a> {
-        let parsed =
-            self.take_parsed(request).unwrap_or_else(|| Parsed::new(request, input::read(request), &self.names));
+        let parsed = self.take_parsed(request).unwrap_or_else(|| Parsed::new(request, input::read(request)));
         self.job_on(parsed, request)
     }
 
