@@ -1,10 +1,11 @@
 //! What the likely paths through a region cost, each alone and weighted by how often it runs.
 
-use crate::explain::{Explainer, Iteration, Lack, Offsets, rounded};
+use crate::explain::{Case, Explainer, Iteration, Lack, Offsets, rounded, working_sets};
 use crate::input::Input;
 use crate::regions::{LikelyPaths, Odds, Path};
 use cyclescope_model::Core;
 use cyclescope_report::{Basis, Diagnostic, Mode, Paths, Request, WeightedPath, WorkingSet};
+use cyclescope_sim::Simulator;
 use std::collections::HashMap;
 
 /// Simulates paths through one input on one core, under a request's settings.
@@ -64,10 +65,26 @@ impl<'a> Weigher<'a> {
     ) -> Result<f64, Diagnostic> {
         let position = |index| path.steps.iter().position(|step| step.index == index);
         let offsets: Vec<_> = offsets.iter().filter_map(|&(index, offset)| Some((position(index)?, offset))).collect();
-        let moved = shift.map(|shift| self.moved(&code, shift));
-        self.explainer.load(&code);
-        let throughput = self.explainer.throughput(&code, self.core, moved.as_ref().unwrap_or(self.request), &offsets);
-        throughput.map_err(|lack| self.lacks(&code, lack))
+        self.with_case(&code, shift, &offsets, |case, simulator| case.throughput(simulator))
+    }
+
+    /// Answers a question about some code, with a `shift` as for [`throughput`](Self::throughput).
+    pub fn with_case<T>(
+        &mut self,
+        code: &Iteration,
+        shift: Option<u8>,
+        offsets: &Offsets,
+        question: impl FnOnce(&Case, &mut Simulator) -> T,
+    ) -> Result<T, Diagnostic> {
+        let moved = shift.map(|shift| self.moved(code, shift));
+        self.explainer.load(code);
+        match self.explainer.case(code, self.core, moved.as_ref().unwrap_or(self.request)) {
+            Ok((mut case, simulator)) => {
+                case.place_accesses(offsets);
+                Ok(question(&case, simulator))
+            }
+            Err(lack) => Err(self.lacks(code, lack)),
+        }
     }
 
     /// The request's conditions, for code that lies `shift` bytes from its own address.
@@ -88,9 +105,7 @@ impl<'a> Weigher<'a> {
         let (mut weighted, mut total) = (Vec::<WorkingSet>::new(), 0.0);
         for (path, share) in &likely.paths {
             let code = self.iteration(path, self.request.mode);
-            let request = self.moved(&code, shift);
-            self.explainer.load(&code);
-            let Ok(costs) = self.explainer.working_sets(&code, self.core, &request) else { continue };
+            let Ok(costs) = self.with_case(&code, Some(shift), &[], working_sets) else { continue };
             if weighted.is_empty() {
                 weighted = costs.iter().map(|&cost| WorkingSet { cycles: 0.0, ..cost }).collect();
             }
@@ -99,12 +114,6 @@ impl<'a> Weigher<'a> {
         }
         weighted.iter_mut().for_each(|cost| cost.cycles = rounded(cost.cycles / total));
         weighted
-    }
-
-    /// For each instruction of some code, the cycles per iteration in which it is the oldest in flight.
-    pub fn cycles_by_position(&mut self, code: &Iteration, offsets: &Offsets) -> Result<Vec<f64>, Diagnostic> {
-        self.explainer.load(code);
-        self.explainer.cycles_by_position(code, self.core, self.request, offsets).map_err(|lack| self.lacks(code, lack))
     }
 
     /// The error for an instruction that the core lacks.

@@ -54,8 +54,15 @@ pub struct Quirks {
     pub zero_shift_stall: u32,
     /// Whether a scaled index or a segment base adds a cycle to a load.
     pub slow_scaled_index: bool,
+    /// The trips that the predictor's history spans, so that the exit of a longer loop is mispredicted; 128 if left out.
+    #[serde(default = "usual_predicted_trips")]
+    pub predicted_trips: u32,
     /// After a loop's exit was mispredicted, this many of its trips take two cycles at least when it next runs.
     pub slow_start_trips: u32,
+}
+
+fn usual_predicted_trips() -> u32 {
+    128
 }
 
 /// How a core keeps the upper halves of its vector registers, which an SSE instruction must leave as they are.

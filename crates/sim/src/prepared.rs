@@ -235,7 +235,7 @@ impl Prepared {
             Role::Load(access) if access.may_split() => access.period(),
             _ => 1,
         });
-        let branches = program.slots.iter().filter(|slot| slot.mispredictions > 0).map(|_| 1000);
+        let branches = program.slots.iter().filter(|slot| (1..1000).contains(&slot.mispredictions)).map(|_| 1000);
         data.chain(branches).fold(1, u32::max)
     }
 }

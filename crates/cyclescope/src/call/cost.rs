@@ -5,7 +5,7 @@
 
 use super::trace::{Pass, Piece, Visit};
 use super::{Call, Place};
-use crate::explain::{Iteration, Offsets};
+use crate::explain::{Iteration, Offsets, cycles_by_position};
 use crate::input::Input;
 use crate::paths::Weigher;
 use crate::regions::{Choices, MAX_INSTRUCTIONS, Path, Step, start_at_top};
@@ -16,9 +16,6 @@ use iced_x86::InstructionInfoFactory;
 
 /// A loop keeps trips until they have this many instructions, which is more than any reorder buffer holds.
 const WINDOW: usize = 700;
-
-/// The predictor's history spans about this many trips, so the end of a longer loop comes as a surprise.
-const PREDICTED_TRIPS: f64 = 128.0;
 
 /// The least cycles of a trip while a loop starts slowly.
 const SLOW_TRIP: f64 = 2.0;
@@ -63,16 +60,18 @@ impl Cost {
 
 /// The cycles of a [known](Call::is_known) call when such calls run back to back, under the request's what-ifs.
 /// `shift` moves all of the code by that many bytes.
+pub(crate) fn cycles(call: &Call, weigher: &mut Weigher, choices: Choices, shift: u8) -> Result<f64, Diagnostic> {
+    Ok(find(call, weigher, choices, shift, false)?.cycles())
+}
+
+/// The same by parts, which takes about three times as long.
 pub(crate) fn cost(call: &Call, weigher: &mut Weigher, choices: Choices, shift: u8) -> Result<Cost, Diagnostic> {
-    let mut coster = Coster {
-        weigher,
-        choices,
-        shift,
-        machine: call.arguments.machine(),
-        factory: InstructionInfoFactory::new(),
-        rates: Vec::new(),
-        simulated: 0,
-    };
+    find(call, weigher, choices, shift, true)
+}
+
+fn find(call: &Call, weigher: &mut Weigher, choices: Choices, shift: u8, by_parts: bool) -> Result<Cost, Diagnostic> {
+    let (machine, factory) = (call.arguments.machine(), InstructionInfoFactory::new());
+    let mut coster = Coster { weigher, choices, shift, by_parts, machine, factory, rates: Vec::new(), simulated: 0 };
     let mut short = Shortened::default();
     coster.shorten(&call.trace.whole, Part::SetUp, &mut short)?;
     coster.simulate(&caller(call), short)
@@ -121,6 +120,8 @@ struct Coster<'a, 'b> {
     weigher: &'a mut Weigher<'b>,
     choices: Choices<'a>,
     shift: u8,
+    /// Without this, only the sum of a [`Cost`] is right.
+    by_parts: bool,
     /// Executes the steps that are kept, to learn their addresses.
     machine: Machine,
     factory: InstructionInfoFactory,
@@ -195,7 +196,7 @@ impl<'a> Coster<'a, '_> {
                 short.rest.add(part, rate.excess * kept as f64);
             }
         }
-        if visit.trips() > PREDICTED_TRIPS {
+        if visit.trips() > self.weigher.core.quirks.predicted_trips.into() {
             short.surprises.push(short.steps.len() - 1);
             let slow_trips = visit.trips().min(self.weigher.core.quirks.slow_start_trips.into());
             short.rest.add(part, slow_trips * (SLOW_TRIP - trip).max(0.0));
@@ -280,8 +281,15 @@ impl<'a> Coster<'a, '_> {
             ..self.weigher.iteration(&Path::default(), Some(Mode::Inline))
         };
         let offsets: Vec<_> = offsets.into_iter().map(|(position, offset)| (caller.len() + position, offset)).collect();
-        let cycles = self.weigher.cycles_by_position(&code, &offsets)?;
-        parts.zip(cycles).for_each(|(part, cycles)| cost.add(part, cycles));
+        if self.by_parts {
+            let cycles = self.weigher.with_case(&code, None, &offsets, cycles_by_position)?;
+            parts.zip(cycles).for_each(|(part, cycles)| cost.add(part, cycles));
+        } else {
+            cost.add(
+                Part::SetUp,
+                self.weigher.with_case(&code, None, &offsets, |case, simulator| case.throughput(simulator))?,
+            );
+        }
         Ok(cost)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::cost::{Cost, Part};
 use super::trace::Piece;
-use super::{Call, Caller, Obstacle, Place, cost};
+use super::{Call, Caller, Obstacle, Place, cycles};
 use crate::explain::rounded;
 use crate::input::Input;
 use crate::paths::Weigher;
@@ -48,7 +48,7 @@ pub(crate) fn sizes(call: &Call, weigher: &mut Weigher, choices: Choices, shift:
     for count in SIZES.into_iter().filter(|_| !call.count.is_empty()) {
         let sized = caller.again(call, &call.count, count);
         if sized.is_known() {
-            sizes.push(Size { count: count as u32, cycles: rounded(cost(&sized, weigher, choices, shift)?.cycles()) });
+            sizes.push(Size { count: count as u32, cycles: rounded(cycles(&sized, weigher, choices, shift)?) });
         }
     }
     Ok(sizes)

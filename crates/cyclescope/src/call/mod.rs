@@ -13,7 +13,7 @@ mod skip;
 mod trace;
 
 pub(crate) use arguments::{Amount, Arguments, Place};
-pub(crate) use cost::cost;
+pub(crate) use cost::{cost, cycles};
 pub(crate) use describe::{describe, sizes};
 pub(crate) use trace::{Obstacle, Tally, Trace};
 

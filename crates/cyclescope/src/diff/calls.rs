@@ -158,7 +158,7 @@ impl Followed<'_> {
             let Figures { estimate, uops } = main?;
             let mut weigher =
                 Weigher { input, explainer: &mut timer.explainer, core, request, forks: Default::default() };
-            let cycles = call::cost(&self.call, &mut weigher, choices, shift).map_err(|error| error.message)?.cycles();
+            let cycles = call::cycles(&self.call, &mut weigher, choices, shift).map_err(|error| error.message)?;
             Ok(Figures { estimate: estimate.times(cycles / estimate.cycles), uops })
         };
         timer.cores.iter().zip(mains).map(on_core).collect()

@@ -69,9 +69,11 @@ impl<'a> Timer<'a> {
         self.explainer.load(&code);
         let request = Request { align: (shift != 0).then(|| (trace.align() + shift) % 64), ..Request::default() };
         let figures = |(position, &core): (usize, _)| {
+            let (case, simulator) = self.explainer.case(&code, core, &request).map_err(|(_, lack)| lack.to_string())?;
             let cycles = known.and_then(|(_, timing)| Some(timing[position].as_ref().ok()?.estimate.cycles));
-            let figures = self.explainer.estimate(&code, core, &request, cycles, depth == Depth::Ranges);
-            figures.map(|(estimate, uops)| Figures { estimate, uops }).map_err(|(_, lack)| lack.to_string())
+            let cycles = cycles.unwrap_or_else(|| case.throughput(simulator));
+            let range = if depth == Depth::Ranges { case.estimate(cycles, simulator).range } else { [cycles; 2] };
+            Ok(Figures { estimate: Estimate { cycles, range }, uops: case.total_uops() })
         };
         let timing: Timing = self.cores.iter().enumerate().map(figures).collect();
         self.known.insert(key, (depth, timing.clone()));

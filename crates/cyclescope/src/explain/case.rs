@@ -63,7 +63,7 @@ impl Iteration<'_> {
 
 /// The uops of some code on one core, with the request's what-if settings applied.
 #[derive(Clone)]
-pub(super) struct Case<'a> {
+pub(crate) struct Case<'a> {
     pub code: &'a Iteration<'a>,
     pub core: &'static Core,
     pub request: &'a Request,
@@ -214,6 +214,10 @@ impl<'a> Case<'a> {
             CoreKind::Performance => executed as u32,
             _ => self.slot_count(position),
         }
+    }
+
+    pub fn total_uops(&self) -> u32 {
+        self.positions().map(|position| self.uop_count(position)).sum()
     }
 
     pub fn can_mispredict(&self, position: usize) -> bool {

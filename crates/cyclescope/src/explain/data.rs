@@ -52,7 +52,7 @@ pub(super) fn describe(case: &Case) -> Memory {
 }
 
 /// The cost at each power of two from 1 kB to 1 GB, and half-way between them.
-pub(super) fn working_sets(case: &Case, simulator: &mut Simulator) -> Vec<WorkingSet> {
+pub(crate) fn working_sets(case: &Case, simulator: &mut Simulator) -> Vec<WorkingSet> {
     let sizes = (10..=30).flat_map(|power| [1.0, 1.5].map(|factor| factor * f64::from(1 << power))).take(41);
     let (arrays, mut buffer) = (case.lowerer.arrays(), Lowered::default());
     let mut costs: Vec<WorkingSet> = Vec::new();

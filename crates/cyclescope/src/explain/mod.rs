@@ -19,11 +19,11 @@ mod timeline;
 mod what_if;
 
 use crate::lower::{Lowered, Lowerer};
-use case::Case;
-pub(crate) use case::{Iteration, names_output};
+pub(crate) use case::{Case, Iteration, names_output};
 use cyclescope_model::{Core, Unsupported};
-use cyclescope_report::{Analysis, Block, Cell, Instruction, PortLoads, Request, View, WorkingSet};
+use cyclescope_report::{Analysis, Block, Cell, Instruction, PortLoads, Request, View};
 use cyclescope_sim::{Branch, Simulator};
+pub(crate) use data::working_sets;
 use latency::Pass;
 use steady::Steady;
 
@@ -52,69 +52,25 @@ impl Explainer {
         self.lowerer.load(&mut code.steps.iter().copied());
     }
 
-    /// Cycles per iteration, and nothing else.
-    pub fn throughput(
-        &mut self,
-        code: &Iteration,
+    /// The loaded code on a core, and a simulator to run it.
+    pub fn case<'a>(
+        &'a mut self,
+        code: &'a Iteration,
         core: &'static Core,
-        request: &Request,
-        offsets: &Offsets,
-    ) -> Result<f64, Lack> {
-        let mut case = Case::new(&self.lowerer, &mut self.lowered, code, core, request)?;
-        case.place_accesses(offsets);
-        Ok(case.throughput(&mut self.simulator))
-    }
-
-    /// For each position, the cycles per iteration in which it is the oldest instruction in flight.
-    pub fn cycles_by_position(
-        &mut self,
-        code: &Iteration,
-        core: &'static Core,
-        request: &Request,
-        offsets: &Offsets,
-    ) -> Result<Vec<f64>, Lack> {
-        let mut case = Case::new(&self.lowerer, &mut self.lowered, code, core, request)?;
-        case.place_accesses(offsets);
-        Ok(Steady::new(&case, &mut self.simulator).cycles)
-    }
-
-    /// The cycles per iteration at each size of the data.
-    pub fn working_sets(
-        &mut self,
-        code: &Iteration,
-        core: &'static Core,
-        request: &Request,
-    ) -> Result<Vec<WorkingSet>, Lack> {
-        let case = Case::new(&self.lowerer, &mut self.lowered, code, core, request)?;
-        Ok(data::working_sets(&case, &mut self.simulator))
-    }
-
-    /// The throughput, which may be `known` already, and the uops. Unless it is asked for, the range is the figure itself.
-    #[cfg(feature = "diff")]
-    pub fn estimate(
-        &mut self,
-        code: &Iteration,
-        core: &'static Core,
-        request: &Request,
-        known: Option<f64>,
-        with_range: bool,
-    ) -> Result<(crate::range::Estimate, u32), Lack> {
-        let case = Case::new(&self.lowerer, &mut self.lowered, code, core, request)?;
-        let cycles = known.unwrap_or_else(|| case.throughput(&mut self.simulator));
-        let range = if with_range { case.estimate(cycles, &mut self.simulator).range } else { [cycles; 2] };
-        let uops = case.positions().map(|position| case.uop_count(position)).sum();
-        Ok((crate::range::Estimate { cycles, range }, uops))
+        request: &'a Request,
+    ) -> Result<(Case<'a>, &'a mut Simulator), Lack> {
+        Ok((Case::new(&self.lowerer, &mut self.lowered, code, core, request)?, &mut self.simulator))
     }
 
     /// The headline figures alone.
     pub fn figures(&mut self, code: &Iteration, core: &'static Core, request: &Request) -> Result<Cell, Lack> {
-        let case = Case::new(&self.lowerer, &mut self.lowered, code, core, request)?;
-        let throughput = case.throughput(&mut self.simulator);
+        let (case, simulator) = self.case(code, core, request)?;
+        let throughput = case.throughput(simulator);
         Ok(Cell {
             throughput,
-            range: case.estimate(throughput, &mut self.simulator).range,
-            latency: Pass::new(&case, &mut self.simulator).latency(),
-            uops: (0..code.steps.len()).map(|position| case.uop_count(position)).sum(),
+            range: case.estimate(throughput, simulator).range,
+            latency: Pass::new(&case, simulator).latency(),
+            uops: case.total_uops(),
             estimated: case.details.iter().any(|details| details.estimated),
             ..Cell::default()
         })
@@ -127,8 +83,7 @@ impl Explainer {
         core: &'static Core,
         request: &Request,
     ) -> Result<Analysis, Lack> {
-        let simulator = &mut self.simulator;
-        let case = Case::new(&self.lowerer, &mut self.lowered, code, core, request)?;
+        let (case, simulator) = self.case(code, core, request)?;
         let steady = Steady::new(&case, simulator);
         let estimate = case.estimate(steady.throughput, simulator);
         let pass = Pass::new(&case, simulator);
@@ -154,7 +109,7 @@ impl Explainer {
             bottleneck,
             limits,
             ports: port_loads(&case, |port| Some(steady.port_load(port))),
-            uops: instructions.iter().map(|instruction| instruction.uops).sum(),
+            uops: case.total_uops(),
             slots: instructions.iter().map(|instruction| instruction.slots).sum(),
             bytes: code.bytes(),
             estimated: instructions.iter().any(|instruction| instruction.estimated),
@@ -182,6 +137,11 @@ impl Explainer {
         }
         Ok(analysis)
     }
+}
+
+/// For each position, the cycles per iteration in which it is the oldest instruction in flight.
+pub(crate) fn cycles_by_position(case: &Case, simulator: &mut Simulator) -> Vec<f64> {
+    Steady::new(case, simulator).cycles
 }
 
 /// Figures in reports have three decimals, which is finer than any model is right.

@@ -272,3 +272,16 @@ fn a_broadcast_of_several_elements_takes_a_shuffle_pipe_on_zen_5() {
     check("zen5", Loop, &beside_shuffles("vbroadcastss"), 3.0);
     check("zen5", Loop, &beside_shuffles("vbroadcastf32x4"), 6.0);
 }
+
+/// The exit of a long loop in a call is such a branch, and `diff` times thousands of calls.
+#[test]
+fn a_branch_that_is_always_mispredicted_settles_at_once() {
+    let listing = cyclescope_asm::read("top: imul rax, rax\ntest rax, rax\njnz top", &Default::default());
+    let core = cyclescope_model::Core::find("zen3").unwrap();
+    let mut program = crate::lower(&listing.instructions, core, Loop).program;
+    program.slots.last_mut().unwrap().mispredictions = 1000;
+    let steady = cyclescope_sim::Simulator::default().steady_state(&program, &core.pipeline);
+    let pipeline = &core.pipeline;
+    assert_eq!(steady.throughput, f64::from(pipeline.dispatch.delay + 3 + 1 + pipeline.rename.misprediction_refill));
+    assert!(steady.iterations.end < 100, "{:?}", steady.iterations);
+}
