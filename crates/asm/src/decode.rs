@@ -1,5 +1,6 @@
 //! Machine code to instructions.
 
+use crate::text::spaced_hex;
 use crate::{Diagnostic, Instruction, Listing, Span};
 use iced_x86::{Decoder, DecoderError, DecoderOptions, OpKind};
 
@@ -28,7 +29,6 @@ pub(crate) fn decode_each(bytes: &[u8], address: u64, mut take: impl FnMut(Instr
         let decoded = decoder.decode();
         let code = &bytes[start..decoder.position()];
         if decoded.is_invalid() {
-            let hex: Vec<_> = code.iter().map(|byte| format!("{byte:02x}")).collect();
             // The decoder also runs out of bytes while it skips an invalid opcode.
             let completed = [code, &[0; 15]].concat();
             let is_cut = decoder.last_error() == DecoderError::NoMoreBytes
@@ -40,7 +40,7 @@ pub(crate) fn decode_each(bytes: &[u8], address: u64, mut take: impl FnMut(Instr
                 [0x62, map, _, _, _, ..] if map & 7 == 4 => APX_BYTES,
                 _ => "are not an x86-64 instruction",
             };
-            return Err(format!("the bytes `{}` at offset {start} {cause}", hex.join(" ")));
+            return Err(format!("the bytes `{}` at offset {start} {cause}", spaced_hex(code)));
         }
         take(Instruction {
             address: decoded.ip(),

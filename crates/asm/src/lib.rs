@@ -20,6 +20,7 @@ mod parser;
 mod paste;
 mod print;
 mod source;
+mod text;
 
 pub use assembler::assemble;
 #[cfg(feature = "binaries")]

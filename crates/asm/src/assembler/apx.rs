@@ -1,6 +1,7 @@
 //! Recognises the statements of APX, which no core here has, so that one message covers them all.
 
 use crate::parser::{keyword, readings, register, split_operands, split_word};
+use crate::text::is_listed;
 
 pub const MESSAGE: &str = "this is APX, which Cyclescope does not model; compile without it, as with `-mno-apxf`";
 
@@ -20,15 +21,15 @@ pub fn is_needed_by(statement: &str) -> bool {
     };
     let (word, operands) = split_word(statement);
     let name = readings(word).first().map_or("", |(mnemonic, _)| mnemonic.name());
-    let is_in = |list: &str| list.split(' ').any(|known| known == name);
+
     let operands: Vec<_> = split_operands(operands).take(4).collect();
     let registers = operands
         .iter()
         .filter(|it| register(it.trim_start_matches('%')).is_some_and(|it| it.class.integer_size().is_some()));
     let has_destination = match (operands.len(), registers.count()) {
-        (2, 2) => is_in(UNARY),
-        (3, 3) => is_in(BINARY) || name.starts_with("cmov"),
-        (3, 2) => is_in(BINARY) && name != "imul" || name.starts_with("cmov"),
+        (2, 2) => is_listed(name, UNARY),
+        (3, 3) => is_listed(name, BINARY) || name.starts_with("cmov"),
+        (3, 2) => is_listed(name, BINARY) && name != "imul" || name.starts_with("cmov"),
         _ => false,
     };
     let start = if word.is_empty() { statement } else { &keyword(word) };

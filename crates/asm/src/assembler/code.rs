@@ -7,6 +7,7 @@ use crate::encoder::{self, Encoded, Mismatch, Operand, Place, Request, Value};
 use crate::parser::{
     Dialect, Fault, Parsed, Result, Statement, Suspect, Target, annotated_name, parse, quote, split_word,
 };
+use crate::text::{append_words, is_hex};
 use crate::{Diagnostic, Instruction, SourceLine, Span, Syntax};
 
 /// Prefixes that were written as a statement of their own, or as data.
@@ -26,7 +27,7 @@ impl Assembler {
         statement.request = earlier.request;
         let parsed = parse(text, statement, &mut self.context)?;
 
-        let (source, address) = (tidy(earlier.source, text), earlier.address.or(self.address));
+        let (source, address) = (append_words(earlier.source, text), earlier.address.or(self.address));
         if parsed == Parsed::Prefixes {
             self.address = None;
             self.prefixes =
@@ -183,7 +184,7 @@ impl Assembler {
         }
         let result = decode_each(bytes, line.address.unwrap_or(0), |mut instruction| {
             if instruction.bytes.len() == bytes.len() {
-                instruction.source = tidy(String::new(), text);
+                instruction.source = append_words(String::new(), text);
                 instruction.target_name = branch_target(&instruction.decoded).and(target_name(text)).map(Box::from);
             }
             let anchor = line.address.map(|_| instruction.address);
@@ -267,18 +268,5 @@ fn invalid(request: &Request) -> &'static str {
 fn target_name(text: &str) -> Option<&str> {
     let operand = split_word(text).1;
     let name = operand.split(" (").next().filter(|name| name.starts_with(|first: char| first.is_ascii_alphabetic()));
-    annotated_name(text)
-        .or(name.filter(|name| !name.contains(' ') && !name.bytes().all(|byte| byte.is_ascii_hexdigit())))
-}
-
-/// Appends `text` to `source` with single spaces.
-fn tidy(mut source: String, text: &str) -> String {
-    source.reserve(text.len());
-    for word in text.split_ascii_whitespace() {
-        if !source.is_empty() {
-            source.push(' ');
-        }
-        source.push_str(word);
-    }
-    source
+    annotated_name(text).or(name.filter(|name| !name.contains(' ') && !is_hex(name)))
 }

@@ -2,6 +2,7 @@
 
 use super::split::{self, Break};
 use crate::parser::{Dialect, is_mnemonic, keyword, register, size_keyword, split_operands, split_word};
+use crate::text::is_listed;
 use crate::{Options, SourceLine, Syntax};
 
 /// Enough lines to get past any preamble.
@@ -102,39 +103,29 @@ fn is_nasm_operand(operand: &str) -> bool {
 }
 
 fn dialect_of(statement: &str) -> Option<Dialect> {
-    let (first, rest) = split_word(statement.trim_start_matches('['));
-    let names = |word: &str, list: &str| list.split(' ').any(|name| name.eq_ignore_ascii_case(word));
-    let gnu =
+    const GNU: &str =
         ".intel_syntax .att_syntax .globl .global .p2align .text .file .type .section .rept .macro .irp .set .equ";
-    let first_lower = keyword(first);
-    Some(
-        if first.starts_with('.') && (names(first, gnu) || first_lower.starts_with(".cfi_")) && !rest.starts_with(':') {
-            Dialect::Gnu
-        } else if first.starts_with("G_M") || has_dotnet_size(statement) {
-            Dialect::DotNet
-        } else if matches!(&*first_lower, "npad" | "includelib" | "extrn" | ".code" | "public")
-            || matches!(&*keyword(split_word(rest).0), "proc" | "endp" | "segment") && !is_mnemonic(first)
-            || statement.contains('$') && ["$LN", "$LL", "$[r"].iter().any(|mark| statement.contains(mark))
-        {
-            Dialect::Masm
-        } else if matches!(&*first_lower, "section" | "segment" | "global" | "extern" | "bits" | "default" | "times")
-            && !rest.starts_with(':')
-            || first.is_empty()
-                && rest
-                    .strip_prefix('%')
-                    .is_some_and(|it| it.starts_with("if") || names(split_word(it).0, NASM_PREPROCESSOR))
-        {
-            Dialect::Nasm
-        } else {
-            return None;
-        },
-    )
+    const NASM_PREPROCESSOR: &str = "define xdefine idefine assign macro imacro rep include use";
+    let (first, rest) = split_word(statement.trim_start_matches('['));
+    let (name, is_label) = (keyword(first), rest.starts_with(':'));
+    // .NET's JIT calls a reference `gword` and a pointer into an object `bword`.
+    let is_dotnet_size = |text: &[u8; 9]| matches!(text, b"gword ptr" | b"bword ptr");
+    let is_preprocessor =
+        |text: &str| text.starts_with("if") || is_listed(&keyword(split_word(text).0), NASM_PREPROCESSOR);
+    if first.starts_with('.') && (is_listed(&name, GNU) || name.starts_with(".cfi_")) && !is_label {
+        Some(Dialect::Gnu)
+    } else if first.starts_with("G_M") || statement.as_bytes().array_windows().any(is_dotnet_size) {
+        Some(Dialect::DotNet)
+    } else if matches!(&*name, "npad" | "includelib" | "extrn" | ".code" | "public")
+        || matches!(&*keyword(split_word(rest).0), "proc" | "endp" | "segment") && !is_mnemonic(first)
+        || statement.contains('$') && ["$LN", "$LL", "$[r"].iter().any(|mark| statement.contains(mark))
+    {
+        Some(Dialect::Masm)
+    } else if matches!(&*name, "section" | "segment" | "global" | "extern" | "bits" | "default" | "times") && !is_label
+        || first.is_empty() && rest.strip_prefix('%').is_some_and(is_preprocessor)
+    {
+        Some(Dialect::Nasm)
+    } else {
+        None
+    }
 }
-
-/// .NET's JIT calls a reference `gword` and a pointer into an object `bword`.
-fn has_dotnet_size(statement: &str) -> bool {
-    let is_size = |text: &[u8; 9]| matches!(text, b"gword ptr" | b"bword ptr");
-    statement.as_bytes().array_windows().any(is_size)
-}
-
-const NASM_PREPROCESSOR: &str = "define xdefine idefine assign macro imacro rep include use";

@@ -7,9 +7,10 @@ use crate::parser::{
     Dialect, Fault, Result, Symbols, closest, evaluate, is_mnemonic, is_near_common_mnemonic, keyword, quote, register,
     size_keyword, split_operands, split_word, unknown_mnemonic,
 };
+use crate::text::{enclosed, is_listed};
 
 /// Directives that change no instruction.
-const IGNORED: &str = "file ident size local hidden protected internal weak weakref comm lcomm tls_common symver \
+const IGNORED: &str = "file ident size local hidden protected internal weak weakref tls_common symver \
     addrsig addrsig_sym arch end endef scl def linkonce build_version macosx_version_min subsections_via_symbols \
     private_extern weak_definition weak_reference weak_def_can_be_hidden no_dead_strip alt_entry zerofill tbss \
     data_region end_data_region indirect_symbol loc_mark_labels stabs stabn stabd cg_profile reloc version title \
@@ -20,7 +21,7 @@ const IGNORED: &str = "file ident size local hidden protected internal weak weak
 impl Assembler {
     /// Acts on `text`, if it is a directive.
     pub(super) fn directive(&mut self, text: &str, site: Site) -> Result<bool> {
-        let text = text.strip_prefix('[').and_then(|text| text.strip_suffix(']')).unwrap_or(text).trim_ascii();
+        let text = enclosed(text, '[', ']').unwrap_or(text).trim_ascii();
         let (word, rest) = split_word(text);
         let name = keyword(word);
         // Most of a compiler's output.
@@ -74,7 +75,7 @@ impl Assembler {
             self.label(name, site);
             return Ok(());
         }
-        let bracketed = text.strip_prefix('<').and_then(|text| text.strip_suffix('>'));
+        let bracketed = enclosed(text, '<', '>');
         if bracketed.is_some() || register(text.trim_start_matches('%')).is_some() || text.ends_with(']') {
             self.macros.define(name, Vec::new(), bracketed.unwrap_or(text));
             return Ok(());
@@ -139,7 +140,7 @@ impl Assembler {
             | "istruc" | "iend" | "at" | "static" => {}
             _ => {
                 let Some(bare) = name.strip_prefix('.').filter(|_| word.len() > 1) else { return Ok(false) };
-                if !IGNORED.split(' ').any(|known| known == bare) {
+                if !is_listed(bare, IGNORED) {
                     if self.habits.syntax == Syntax::Nasm {
                         return Ok(false);
                     }

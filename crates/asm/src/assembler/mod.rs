@@ -18,13 +18,12 @@ mod sections;
 mod space;
 mod split;
 
-pub(crate) use crate::parser::is_mnemonic;
 pub(crate) use diagnostics::Diagnostics;
 pub(crate) use link::stand_in;
-pub(crate) use split::{is_spelled_as_macro, statements};
+pub(crate) use split::{is_spelled_as_macro, marker, statements};
 
 use crate::limits::Growth;
-use crate::parser::{Context, Dialect, Fault, Result, Statement, Symbols, prefix, split_word};
+use crate::parser::{Context, Dialect, Fault, Result, Statement, Symbols, address, prefix, split_word};
 use crate::{Diagnostic, Listing, Marker, Options, SourceLine, Span, Syntax, limits};
 use detect::Habits;
 use program::Program;
@@ -217,16 +216,13 @@ impl Assembler {
     }
 
     fn comment(&mut self, text: &str, line: u32) {
-        let text = text.trim_start_matches([';', '#', '/', '*', ' ', '\t']);
-        let starts_with = |start: &str| text.get(..start.len()).is_some_and(|head| head.eq_ignore_ascii_case(start));
-        if starts_with("LLVM-MCA-") || starts_with("OSACA-") {
+        if let Some(marker) = split::marker(text) {
             self.end_run(false);
-            self.program.marker(Marker { text: text.trim_ascii_end().to_owned(), line, index: 0 });
+            self.program.marker(Marker { text: marker.to_owned(), line, index: 0 });
         } else if self.habits.dialect == Dialect::DotNet
             && self.program.labels.last().is_some_and(|label| label.line == line)
             && let Some((_, number)) = text.split_once("offset=").or_else(|| text.split_once("offs="))
-            && let Ok(offset) =
-                u64::from_str_radix(split_word(number).0.trim_start_matches("0x").trim_end_matches('H'), 16)
+            && let Some(offset) = address(split_word(number).0)
         {
             self.program.place_label(offset);
         }

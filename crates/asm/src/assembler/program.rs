@@ -2,6 +2,7 @@
 
 use crate::encoder::{Place, SymbolId, Value};
 use crate::parser::Symbols;
+use crate::text::starts_with_any;
 use crate::{Instruction, Marker, Span};
 use iced_x86::FlowControl;
 
@@ -153,10 +154,9 @@ pub fn is_call(instruction: &Instruction) -> bool {
 
 /// Whether `name` is spelled as tools spell labels inside a function.
 pub fn is_local(name: &str) -> bool {
-    let starts_with = |start: &&str| name.get(..start.len()).is_some_and(|head| head.eq_ignore_ascii_case(start));
     let after_l = name.strip_prefix('L').unwrap_or_default();
     name.starts_with(|first: char| first.is_ascii_digit() || matches!(first, '.' | '$' | '@'))
-        || ["G_M", "loc_", "locret_", "LAB_", "LBB", "Ltmp", "Lfunc_", "Block "].iter().any(starts_with)
+        || starts_with_any(name, &["g_m", "loc_", "locret_", "lab_", "lbb", "ltmp", "lfunc_", "block "])
         || after_l.starts_with(|first: char| first.is_ascii_digit())
         || name.starts_with('M') && name.get(3..5) == Some("_L")
         || name.contains("+0x")

@@ -6,6 +6,7 @@ use crate::parser::{
     Dialect, Symbols, is_mnemonic, is_name_byte, is_near_common_mnemonic, keyword, prefix, quote, quoted_length,
     readings, register, size_keyword, skip_quoted, split_word,
 };
+use crate::text::{enclosed, starts_with_any};
 use crate::{SourceLine, Span, Syntax};
 
 /// What ends a statement.
@@ -73,6 +74,12 @@ pub fn is_spelled_as_macro(statement: &str) -> bool {
             || rest.is_empty() && is_capitals && name.contains('_'))
 }
 
+/// The marker of a region that `comment` is, from its first letter on.
+pub fn marker(comment: &str) -> Option<&str> {
+    let text = comment.trim_start_matches([';', '#', '/', '*', ' ', '\t']);
+    starts_with_any(text, &["llvm-mca-", "osaca-"]).then(|| text.trim_ascii_end())
+}
+
 /// The label that `statement` starts with, and what follows it.
 pub fn label(statement: &str) -> Option<(&str, &str)> {
     if let Some(length) = quoted_length(statement.as_bytes()) {
@@ -93,7 +100,7 @@ pub fn label(statement: &str) -> Option<(&str, &str)> {
     let name = statement.strip_suffix(':').filter(|name| !name.is_empty() && !name.starts_with('%'))?;
     let has_operands = name[word.len()..].starts_with([' ', '\t'])
         && (word.starts_with('.') || is_mnemonic(word) && !name.contains('('));
-    let name = name.strip_prefix('<').and_then(|name| name.strip_suffix('>')).unwrap_or(name);
+    let name = enclosed(name, '<', '>').unwrap_or(name);
     (!has_operands).then_some((name, ""))
 }
 

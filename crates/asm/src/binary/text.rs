@@ -1,6 +1,7 @@
 //! Functions as text that [`read`](crate::read) reads back, so that links and drafts keep all that is known of them.
 
 use super::{Function, Sources};
+use crate::text::spaced_hex;
 use crate::{Frame, Listing, Origins, Place, answers_to, limits, path_of};
 use std::fmt::Write;
 
@@ -60,8 +61,8 @@ impl Sources<'_> {
             if let Some(share) = annotations.share {
                 _ = write!(text, "{:6.2}%  ", share(address));
             }
-            let hex: Vec<_> = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
-            _ = writeln!(text, "{address:6x}:  {:<23}  {statement}", hex.join(" "));
+
+            _ = writeln!(text, "{address:6x}:  {:<23}  {statement}", spaced_hex(bytes));
         };
         // Each block says where it comes from, so that an excerpt does too.
         let mut is_entered = vec![false; listing.instructions.len() + 1];

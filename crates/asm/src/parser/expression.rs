@@ -7,6 +7,7 @@ use super::number::{number, unescape};
 use super::spelling::mistyped_register;
 use super::{Context, Dialect, Fault, Result, Suspect, Symbols, keyword, quote};
 use crate::encoder::{Register, Value};
+use crate::text::{is_decimal, is_hex};
 use crate::{Severity, Syntax, limits};
 
 /// A value plus up to two registers, each with the factor written beside it.
@@ -266,11 +267,11 @@ impl<'a, 'c> Parser<'a, 'c> {
             return Ok(Value::of(label));
         }
         number(word, self.context).map(Value::number).ok_or_else(|| {
-            let hint = if word.bytes().all(|digit| digit.is_ascii_digit()) && word.starts_with('0') {
+            let hint = if is_decimal(word) && word.starts_with('0') {
                 "; a leading zero makes it octal".to_owned()
             } else if word.len() > 18 {
                 " that fits in 64 bits".to_owned()
-            } else if word.bytes().all(|digit| digit.is_ascii_hexdigit()) {
+            } else if is_hex(word) {
                 format!("; did you mean `0x{word}`?")
             } else {
                 String::new()

@@ -6,6 +6,7 @@ use super::target::{Target, target};
 use super::{Context, Fault, Result, att, intel, keyword, quote};
 use crate::Syntax;
 use crate::encoder::{Class, MAX_OPERANDS, Memory, Mnemonic, Operand, Register, Request, Rounding, Value, scheme};
+use crate::text::enclosed;
 use arrayvec::ArrayVec;
 
 /// An instruction that has been read but not yet encoded.
@@ -242,7 +243,7 @@ fn managed_call(text: &str, statement: &mut Statement, context: &mut Context) ->
     if is_method(&name) && !address.contains(':') && !address.contains('`') {
         return intel::operand(address, statement, context).ok();
     }
-    let name = text.strip_prefix('[')?.strip_suffix(']').filter(is_method)?;
+    let name = enclosed(text, '[', ']').filter(is_method)?;
     let displacement = Value::of(context.symbols.intern(name));
     Some(Operand::Memory(Memory { base: Some(Register::RIP), displacement, ..Memory::default() }))
 }

@@ -18,6 +18,7 @@ pub use expression::evaluate;
 pub use instruction::{Parsed, Statement, is_mnemonic, parse, prefix, readings, unknown_mnemonic};
 pub use intel::size_keyword;
 pub use names::group;
+pub use number::address;
 pub use registers::register;
 pub use spelling::{closest, is_near_common_mnemonic, mistyped_register};
 pub use symbols::Symbols;

@@ -1,6 +1,7 @@
 //! The names that a text defines or uses.
 
 use crate::encoder::{SymbolId, Value};
+use crate::text::is_decimal;
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -132,7 +133,7 @@ impl Symbols {
     }
 
     pub fn is_numbered(name: &str) -> bool {
-        name == "@@" || !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_digit())
+        name == "@@" || is_decimal(name)
     }
 
     fn numbered(&mut self, number: SymbolId, ahead: u32) -> SymbolId {

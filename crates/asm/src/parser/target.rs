@@ -7,6 +7,7 @@ use super::registers::register;
 use super::{Context, Result, Symbols, evaluate};
 use crate::Syntax;
 use crate::encoder::Value;
+use crate::text::{is_one_of, starts_with_any};
 
 /// Where a branch goes: to the label that `value` names if the text defines it, else to `address`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -57,7 +58,7 @@ pub fn target(text: &str, context: &mut Context) -> Result<Option<Target>> {
         }
     }
 
-    let text = if rest.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("wrt ")) { word } else { text };
+    let text = if starts_with_any(rest, &["wrt "]) { word } else { text };
     // With no `1:` before it, `1b` is still a label here and not a binary number.
     if text.strip_suffix(['b', 'B']).is_some_and(Symbols::is_numbered)
         && context.symbols.numbered_reference(text).is_none()
@@ -88,8 +89,7 @@ fn is_indirect(text: &str, syntax: Syntax) -> bool {
     match syntax {
         Syntax::Att => text.starts_with(['*', '%']) || text.contains("(%") || text.contains("(,"),
         _ => {
-            let has_keyword =
-                size_keyword(word).is_some() || ["far", "ptr"].iter().any(|key| word.eq_ignore_ascii_case(key));
+            let has_keyword = size_keyword(word).is_some() || is_one_of(word, &["far", "ptr"]);
             let indexed =
                 rest.starts_with('[') && text.ends_with(']') && !rest.starts_with("[abi:") && !text.contains(':');
             text.starts_with(['[', '%'])

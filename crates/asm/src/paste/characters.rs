@@ -1,8 +1,8 @@
 //! Undoes what terminals, web pages and word processors do to characters.
 
 use super::Line;
-use super::words::{contains_folded, strip_prefix_folded};
 use crate::Span;
+use crate::text::{contains_folded, strip_prefix_folded};
 use std::borrow::Cow;
 
 const ENTITIES: [(&str, char); 7] = [

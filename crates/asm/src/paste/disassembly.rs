@@ -5,11 +5,12 @@ use super::row::{Cell, Number, Row, Shape};
 use super::transcript::{Entry, Fit, Transcript, fit};
 use super::weights::{self, Weight};
 use super::words::{
-    contains_folded, first_word, is_instruction, names_register, split_word, starts_with_any, starts_with_mnemonic,
-    strip_prefix_folded, without_comment, without_label,
+    first_word, is_instruction, names_register, split_word, starts_with_mnemonic, without_comment, without_label,
 };
 use super::{Line, dump, headers, symbols};
 use crate::Diagnostic;
+use crate::assembler::marker;
+use crate::text::{contains_folded, starts_with_any, strip_prefix_folded, strip_suffix_folded};
 
 /// How tools begin a row that holds data.
 const DATA: [&str; 7] = ["??", "jump table", "dd ", "dq ", "dw ", ".long", ".quad"];
@@ -70,7 +71,7 @@ impl<'a> Reader<'a, '_> {
                 return row.columns.ends_with(">:");
             }
         }
-        if headers::is_marker(row.text.text) {
+        if marker(row.text.text).is_some() {
             self.transcript.entries.push(Entry::new(row.text));
             return true;
         }
@@ -285,11 +286,8 @@ fn statement<'a>(row: &Row<'a>) -> (Line<'a>, Option<Weight>) {
     let end = row.text.text.bytes().position(|byte| byte == b';' || byte == b'|' && has_rules);
     let mut line = row.text.take(end.unwrap_or(row.text.text.len()));
     // WinDbg makes a link of each jump.
-    if let Some(start) = line.text.len().checked_sub("branch".len())
-        && line.text.get(start..).is_some_and(|last| last.eq_ignore_ascii_case("branch"))
-        && line.take(start).text.ends_with(')')
-    {
-        line = line.take(start);
+    if let Some(jump) = strip_suffix_folded(line.text, "branch").filter(|jump| jump.trim_ascii_end().ends_with(')')) {
+        line = line.take(jump.len());
     }
     // Go parts an instruction's own operands with a tab too.
     weights::split_off(line, row.columns.contains('\t') && !row.columns.contains('('))

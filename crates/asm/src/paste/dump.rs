@@ -1,12 +1,11 @@
 //! Machine code with no text: hex in any punctuation, the output of xxd, hexdump and od, and HotSpot's `[MachCode]`.
 
 use super::transcript::{Entry, Transcript};
-use super::words::{
-    is_hex, is_instruction, is_one_of, push_hex, split_word, starts_with_any, strip_prefix_folded, without_comment,
-    without_label,
-};
+use super::words::{is_instruction, push_hex, split_word, without_comment, without_label};
 use super::{Line, Row, headers};
 use crate::Diagnostic;
+use crate::assembler::marker;
+use crate::text::{is_hex, is_one_of, starts_with_any, strip_prefix_folded};
 
 /// hexdump and od write offsets with seven digits when they swap each pair of bytes.
 const SWAPPED_OFFSET_DIGITS: usize = 7;
@@ -100,7 +99,7 @@ pub(super) fn read<'a>(rows: &[Row<'a>], transcript: &mut Transcript<'a>) {
                 let message = "this is not whole bytes: each takes two hex digits";
                 transcript.diagnostics.push(Diagnostic::error(line.span(), message));
             }
-            None if headers::is_marker(line.text) => transcript.entries.push(Entry::new(line)),
+            None if marker(line.text).is_some() => transcript.entries.push(Entry::new(line)),
             None => {
                 headers::note(row, transcript);
                 transcript.ignore(line);

@@ -1,7 +1,8 @@
 //! Recognises code for other processors, so that it gets one clear message instead of an error on every line.
 
-use super::words::{contains_folded, is_decimal, is_one_of, names, register_bits, starts_with_any, without_comment};
+use super::words::{names, register_bits, without_comment};
 use super::{Line, Transcript};
+use crate::text::{contains_folded, is_decimal, is_hex, is_one_of, starts_with_any};
 use crate::{Diagnostic, Listing};
 
 /// How many lines with operands are looked at.
@@ -102,7 +103,7 @@ pub(super) fn check_bytes(transcript: &Transcript) -> Result<(), Foreign> {
 
 /// Whether a word could be some processor's mnemonic, and is no byte of a hex dump.
 fn is_operation(word: &str) -> bool {
-    word.starts_with(|c: char| c.is_ascii_alphabetic()) && (word.len() != 2 || !super::words::is_hex(word))
+    word.starts_with(|c: char| c.is_ascii_alphabetic()) && (word.len() != 2 || !is_hex(word))
 }
 
 /// The processor that has a register of this name.

@@ -2,7 +2,8 @@
 
 use super::row::{Cell, Row};
 use super::transcript::Transcript;
-use super::words::{contains_folded, find_folded, is_decimal, split_word, starts_with_any, strip_prefix_folded};
+use super::words::split_word;
+use crate::text::{contains_folded, find_folded, is_decimal, starts_with_any, strip_prefix_folded};
 
 /// Headers that are a fixed text, then the name, then one of the given ends or the end of the line.
 const INTRODUCTIONS: [(&str, &[&str]); 7] = [
@@ -102,9 +103,4 @@ fn java_method(text: &str) -> Option<String> {
     let mut quoted = text.split('\'').skip(1).step_by(2);
     let (method, class) = (quoted.next()?, quoted.nth(1)?);
     Some(format!("{}::{method}", class.replace('/', ".")))
-}
-
-/// Whether a line is a comment that marks a region.
-pub(super) fn is_marker(text: &str) -> bool {
-    starts_with_any(text.trim_start_matches(['#', ';', '/', ' ', '\t']), &["llvm-mca-", "osaca-"])
 }

@@ -2,7 +2,8 @@
 
 use super::row::{Cell, Number, Row, Shape};
 use super::transcript::{Fit, fit};
-use super::words::{first_word, is_instruction, strip_prefix_folded};
+use super::words::{first_word, is_instruction};
+use crate::text::strip_prefix_folded;
 
 /// How many rows vote on the byte column.
 const SAMPLE: usize = 64;

@@ -3,6 +3,7 @@
 use super::words::{is_instruction, split_word};
 use super::{Line, Row, Transcript};
 use crate::Diagnostic;
+use crate::text::{enclosed, split_digits};
 
 /// Takes off `> ` quotes and a diff's signs. Of a diff, the new side is kept.
 pub(super) fn remove_quotes_and_signs(lines: &mut Vec<Line>, transcript: &mut Transcript) {
@@ -43,10 +44,7 @@ pub(super) fn remove_quotes_and_signs(lines: &mut Vec<Line>, transcript: &mut Tr
 /// Takes off the `[info]` or `[java]` that a build tool writes before most lines.
 fn remove_log_tag(lines: &mut [Line], transcript: &mut Transcript) {
     let tag = lines.get(lines.len() / 2).map_or("", |line| split_word(line.text).0);
-    let is_tag = tag
-        .strip_prefix('[')
-        .and_then(|tag| tag.strip_suffix(']'))
-        .is_some_and(|name| name.bytes().all(|byte| byte.is_ascii_alphabetic()));
+    let is_tag = enclosed(tag, '[', ']').is_some_and(|name| name.bytes().all(|byte| byte.is_ascii_alphabetic()));
     if is_tag && lines.len() > 1 && lines.iter().filter(|line| line.text.starts_with(tag)).count() * 2 > lines.len() {
         lines.iter_mut().filter(|line| line.text.starts_with(tag)).for_each(|line| cut(line, tag.len(), transcript));
     }
@@ -81,7 +79,7 @@ pub(super) fn remove_line_numbers(lines: &mut [Line], transcript: &mut Transcrip
 
 /// The decimal number that starts `text`, and where it ends with its punctuation.
 fn leading_number(text: &str) -> Option<(u32, usize)> {
-    let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
+    let (digits, rest) = split_digits(text);
     if matches!(rest.as_bytes(), [b'.' | b',', b'0'..=b'9', ..] | [b'%', b' ', ..]) {
         return None;
     }

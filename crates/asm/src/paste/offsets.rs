@@ -4,9 +4,10 @@
 //! of an instruction, and the lines get the addresses that follow.
 
 use super::transcript::{Entry, Transcript};
-use super::words::{is_hex, split_word, starts_with_any, without_comment, without_label};
+use super::words::{split_word, without_comment, without_label};
 use crate::assembler::assemble_within;
 use crate::limits::Growth;
+use crate::text::{is_hex, starts_with_any};
 use crate::{Diagnostic, Instruction, Options, SourceLine};
 
 /// How many layouts are followed at once.

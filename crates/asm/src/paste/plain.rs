@@ -2,11 +2,13 @@
 
 use super::transcript::{Entry, Transcript};
 use super::words::{
-    contains_folded, is_decimal, is_instruction, is_one_of, names, names_register, register_bits, split_word,
-    starts_with_any, starts_with_mnemonic, strip_prefix_folded, without_comment,
+    is_instruction, names, names_register, register_bits, split_word, starts_with_mnemonic, without_comment,
 };
 use super::{Line, Row, headers};
 use crate::assembler::is_spelled_as_macro;
+use crate::text::{
+    contains_folded, enclosed, is_decimal, is_one_of, starts_with_any, strip_prefix_folded, strip_suffix_folded,
+};
 use std::cell::OnceCell;
 
 /// How many plain words in a row make a sentence.
@@ -73,15 +75,9 @@ fn without_markup(mut line: Line) -> Line {
         line = line.skip(end + 2);
     }
     for tag in ["</pre>", "</code>", "[/code]"] {
-        let start = line.text.len().saturating_sub(tag.len());
-        if line.text.get(start..).is_some_and(|end| end.eq_ignore_ascii_case(tag)) {
-            line = line.take(start);
-        }
+        line = strip_suffix_folded(line.text, tag).map_or(line, |code| line.take(code.len()));
     }
-    if line.text.len() > 1 && line.text.starts_with('`') && line.text.ends_with('`') {
-        line = line.take(line.text.len() - 1).skip(1);
-    }
-    line
+    enclosed(line.text, '`', '`').map_or(line, |code| line.take(1 + code.len()).skip(1))
 }
 
 /// SharpLab labels every instruction with its offset: `L001a:`.

@@ -3,7 +3,8 @@
 //! A position holds for the instructions from its line on, until the next position or function.
 
 use super::Line;
-use super::words::{is_decimal, split_word};
+use super::words::split_word;
+use crate::text::{is_decimal, split_digits};
 use crate::{Frame, Listing, Origins, limits};
 use std::collections::HashMap;
 
@@ -192,8 +193,8 @@ impl<'a> Positions<'a> {
 fn position(text: &str) -> Option<(&str, u32, &str)> {
     let drive = if matches!(text.as_bytes(), [_, b':', b'\\' | b'/', ..]) { 2 } else { 0 };
     let colon = drive + text[drive..].find(':')?;
-    let rest = text[colon + 1..].trim_start_matches(|c: char| c.is_ascii_digit());
-    Some((&text[..colon], text[colon + 1..text.len() - rest.len()].parse().ok()?, rest))
+    let (line, rest) = split_digits(&text[colon + 1..]);
+    Some((&text[..colon], line.parse().ok()?, rest))
 }
 
 /// Whether `text` is a file's path, and no sentence, section or segment.

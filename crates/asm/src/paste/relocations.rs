@@ -1,11 +1,12 @@
 //! The relocations that `objdump -dr` lists. They name what an object file's bytes leave as zeros.
 
 use super::Line;
-use super::words::{is_hex, split_word};
+use super::words::split_word;
 use crate::Listing;
 use crate::assembler::stand_in;
 use crate::decode::branch_target;
 use crate::encoder::SymbolId;
+use crate::text::is_hex;
 use iced_x86::OpKind;
 use std::collections::HashMap;
 

@@ -2,9 +2,8 @@
 
 use super::Line;
 use super::weights::Weight;
-use super::words::{
-    is_decimal, is_hex, names_register, push_hex, split_word, starts_with_mnemonic, strip_prefix_folded,
-};
+use super::words::{names_register, push_hex, split_word, starts_with_mnemonic};
+use crate::text::{is_decimal, is_hex, strip_prefix_folded};
 
 /// A line, split where the numbers and arrows that a tool put in front of its text end.
 #[derive(Clone, Copy, Debug)]

@@ -1,6 +1,7 @@
 //! Names that tools put in the place of addresses, respelled so that the assembler can resolve them.
 
-use super::words::{is_hex, split_word, starts_with_any, strip_prefix_folded};
+use super::words::split_word;
+use crate::text::{is_hex, starts_with_any, strip_prefix_folded};
 
 /// A jump to one of IDA's or Ghidra's labels, which spell their address and may not be in the paste.
 pub(super) fn with_numeric_target(code: &str) -> Option<String> {

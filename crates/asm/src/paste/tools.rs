@@ -5,7 +5,8 @@ use super::edits::Spelling;
 use super::layout::Layout;
 use super::row::Shape;
 use super::transcript::Transcript;
-use super::words::{contains_folded, is_hex, names, split_word, starts_with_any, without_comment, without_label};
+use super::words::{names, split_word, without_comment, without_label};
+use crate::text::{is_hex, starts_with_any};
 
 /// How many lines on each side of the first instruction, and at the top, are searched.
 const REACH: usize = 60;
@@ -125,7 +126,7 @@ pub(super) fn prints_bare_hex(tool: Option<&str>, transcript: &Transcript) -> bo
         }
         let (is_att, may_be_hex) = (operands.contains('%'), operands.contains(',') && !operands.contains('.'));
         for number in names(operands).filter(|name| name.starts_with(|c: char| c.is_ascii_digit())) {
-            if contains_folded(number, "x") || number.ends_with(['h', 'H']) || is_att {
+            if number.contains(['x', 'X']) || number.ends_with(['h', 'H']) || is_att {
                 return false;
             }
             // `1b` is a label, `0b1` and `101b` binary, `10d` decimal and `1e3` a float.

@@ -5,6 +5,7 @@ use super::edits::{self, Spelling};
 use super::weights::Weight;
 use crate::assembler::assemble_within;
 use crate::limits::Growth;
+use crate::text::{append_words, find_folded};
 use crate::{Diagnostic, Label, Listing, Options, Severity, SourceLine, Span};
 use iced_x86::{Decoder, DecoderError, DecoderOptions, FlowControl, Mnemonic};
 use std::ops::Range;
@@ -264,13 +265,13 @@ impl<'a> Transcript<'a> {
             let first = listing.instructions.partition_point(|instruction| instruction.line < entry.line.number);
             if let Some(instruction) = listing.instructions.get_mut(first).filter(|i| i.line == entry.line.number) {
                 let code = super::words::without_comment(super::words::without_label(entry.line.text));
-                instruction.source = code.split_ascii_whitespace().collect::<Vec<_>>().join(" ");
+                instruction.source = append_words(String::new(), code);
             }
             for diagnostic in listing.diagnostics.iter_mut().filter(|d| d.span.line == entry.line.number) {
                 diagnostic.span = entry.line.span();
                 // Go's lines were put in lower case.
                 let word = diagnostic.message.split('`').nth(1).filter(|word| !word.is_empty()).unwrap_or("`");
-                if let Some(at) = super::words::find_folded(entry.line.text, word) {
+                if let Some(at) = find_folded(entry.line.text, word) {
                     let given = &entry.line.text[at..at + word.len()];
                     diagnostic.message = diagnostic.message.replacen(&format!("`{word}`"), &format!("`{given}`"), 1);
                 }

@@ -1,39 +1,8 @@
 //! What single words and bare lines look like. Case never matters.
 
-/// `text` without `prefix`, which is in lower case.
-pub(super) fn strip_prefix_folded<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
-    text.as_bytes().get(..prefix.len())?.eq_ignore_ascii_case(prefix.as_bytes()).then(|| &text[prefix.len()..])
-}
-
-/// Whether `text` starts with one of `prefixes`, which are in lower case.
-pub(super) fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
-    let first = text.as_bytes().first().map(u8::to_ascii_lowercase);
-    prefixes
-        .iter()
-        .any(|prefix| prefix.as_bytes().first() == first.as_ref() && strip_prefix_folded(text, prefix).is_some())
-}
-
-pub(super) fn find_folded(text: &str, needle: &str) -> Option<usize> {
-    let needle = needle.as_bytes();
-    let matches = |window: &[u8]| window[0].to_ascii_lowercase() == needle[0] && window.eq_ignore_ascii_case(needle);
-    text.as_bytes().windows(needle.len()).position(matches)
-}
-
-pub(super) fn contains_folded(text: &str, needle: &str) -> bool {
-    find_folded(text, needle).is_some()
-}
-
-pub(super) fn is_one_of(word: &str, list: &[&str]) -> bool {
-    list.iter().any(|entry| entry.eq_ignore_ascii_case(word))
-}
-
-pub(super) fn is_hex(word: &str) -> bool {
-    !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_hexdigit())
-}
-
-pub(super) fn is_decimal(word: &str) -> bool {
-    !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
-}
+use crate::encoder::Class;
+use crate::parser::{is_mnemonic, register};
+use crate::text::{contains_folded, starts_with_any, strip_prefix_folded};
 
 /// Appends the bytes that an even number of hex digits spell.
 pub(super) fn push_hex(digits: &str, bytes: &mut Vec<u8>) -> Option<()> {
@@ -78,25 +47,14 @@ pub(super) fn without_label(text: &str) -> &str {
 
 /// The size in bits of a general-purpose register, or 128 for a vector or mask register.
 pub(super) fn register_bits(name: &str) -> Option<u32> {
-    let mut lower = [0; 5];
-    let lower = lower.get_mut(..name.len())?;
-    lower.copy_from_slice(name.as_bytes());
-    lower.make_ascii_lowercase();
-    let is_legacy = |name: &[u8]| matches!(name, [b'a'..=b'd', b'x'] | [b's' | b'd', b'i'] | [b's' | b'b', b'p']);
-    match &*lower {
-        [b'r', name @ ..] if is_legacy(name) || name == b"ip" => Some(64),
-        [b'e', name @ ..] if is_legacy(name) => Some(32),
-        name if is_legacy(name) => Some(16),
-        [b'a'..=b'd', b'l' | b'h'] | [b's' | b'd', b'i', b'l'] | [b's' | b'b', b'p', b'l'] => Some(8),
-        [b'r', b'8' | b'9', suffix @ ..] | [b'r', b'1', b'0'..=b'5', suffix @ ..] => match suffix {
-            [] => Some(64),
-            [b'd'] => Some(32),
-            [b'w'] => Some(16),
-            [b'b' | b'l'] => Some(8),
-            _ => None,
-        },
-        [b'x'..=b'z', b'm', b'm', b'0'..=b'9', ..] | [b'k', b'0'..=b'7'] | [b'm', b'm', b'0'..=b'7'] => Some(128),
-        _ => None,
+    match register(name).map(|register| register.class) {
+        Some(Class::Xmm | Class::Ymm | Class::Zmm | Class::Mmx | Class::Mask) => Some(128),
+        Some(class) => class.integer_size().map(|size| 8 * u32::from(size)),
+        // A line with `xmm32` is meant as an instruction too.
+        None => {
+            (name.len() == 5 && starts_with_any(name, &["xmm", "ymm", "zmm"]) && name.as_bytes()[3].is_ascii_digit())
+                .then_some(128)
+        }
     }
 }
 
@@ -114,8 +72,7 @@ pub(super) fn first_word(text: &str) -> &str {
 /// Whether `text` starts as an instruction does.
 pub(super) fn starts_with_mnemonic(text: &str) -> bool {
     let word = first_word(text);
-    word.starts_with(|c: char| c.is_ascii_alphabetic())
-        && (crate::assembler::is_mnemonic(word) || super::plan9::is_mnemonic(word))
+    word.starts_with(|c: char| c.is_ascii_alphabetic()) && (is_mnemonic(word) || super::plan9::is_mnemonic(word))
 }
 
 /// Whether `text` reads as an instruction, perhaps a mistyped one, even among prose and lines of a program's source:

@@ -2,6 +2,7 @@
 
 use super::template::Template;
 use crate::parser::{is_name_byte, skip_quoted, split_word};
+use crate::text::{enclosed, split_digits};
 
 /// A use of one of NASM's macros. Its arguments are filled in late, because `%rotate` moves them.
 pub struct Call {
@@ -17,8 +18,7 @@ impl Call {
         while let Some((before, rest)) = text.split_once('%') {
             out.push_str(before);
             // `%{1}` may have digits after it, and `%+1` is a condition.
-            let digits = rest.strip_prefix(['{', '+']).unwrap_or(rest);
-            let (digits, after) = digits.split_at(digits.bytes().take_while(u8::is_ascii_digit).count());
+            let (digits, after) = split_digits(rest.strip_prefix(['{', '+']).unwrap_or(rest));
             text = match digits.parse::<usize>() {
                 Ok(number) => {
                     let argument = |index| self.arguments.get(index).cloned().unwrap_or_default();
@@ -77,11 +77,8 @@ pub fn split(list: &str, at_spaces: bool, most: usize) -> Vec<&str> {
 impl Template {
     /// The arguments in `list`, in the order of the parameters. `None` if the macro is not for so many.
     pub fn arguments<'a>(&'a self, list: &'a str) -> Option<Vec<&'a str>> {
-        let unwrapped = |text: &'a str, [open, close]: [char; 2]| {
-            text.strip_prefix(open)
-                .and_then(|it| it.strip_suffix(close))
-                .filter(|it| !it.contains(open))
-                .unwrap_or(text)
+        let unwrapped = |text, [open, close]: [char; 2]| {
+            enclosed(text, open, close).filter(|it| !it.contains(open)).unwrap_or(text)
         };
         let most = if self.is_greedy { self.parameters.len() } else { usize::MAX };
         let mut given = split(list, self.sigil == Some('\\'), most);

@@ -2,8 +2,8 @@
 
 use super::arguments::Call;
 use super::template::Template;
-use crate::assembler::{Assembler, Site, is_mnemonic, split};
-use crate::parser::{Fault, Result, quote, register};
+use crate::assembler::{Assembler, Site, split};
+use crate::parser::{Fault, Result, is_mnemonic, quote, register};
 use std::rc::Rc;
 
 impl Assembler {

@@ -8,7 +8,7 @@ mod template;
 mod wrappers;
 
 use super::{Assembler, Site, split};
-use crate::parser::{Dialect, Fault, Result, is_name_byte, keyword, split_word};
+use crate::parser::{Dialect, Fault, Result, is_mnemonic, is_name_byte, keyword, split_word};
 use crate::{Span, limits};
 use arguments::Call;
 use conditions::Condition;
@@ -121,7 +121,7 @@ impl Assembler {
                 .is_some_and(|name| ["if", "el", "endif"].iter().any(|it| name.starts_with(it)));
             if !is_condition {
                 self.ignored.push(site.span);
-                if self.macros.guard.is_none() && super::is_mnemonic(&name) {
+                if self.macros.guard.is_none() && is_mnemonic(&name) {
                     self.macros.guard = self.macros.conditions.iter().find(|it| !it.holds).map(|it| it.span);
                 }
             }

@@ -7,6 +7,7 @@ use crate::limits::Growth;
 use crate::parser::{Context, evaluate, quote, register};
 use crate::paste::preprocess::is_name;
 use crate::paste::words::names;
+use crate::text::split_digits;
 use crate::{Options, SourceLine, Syntax, register_name};
 use iced_x86::Register;
 
@@ -236,10 +237,8 @@ impl<'a> Operands<'a> {
             }
             let modifier = rest.chars().next().filter(char::is_ascii_alphabetic);
             let reference = &rest[modifier.map_or(0, |_| 1)..];
-            let (name, after) = match reference.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
-                Some(named) => named,
-                None => reference.split_at(reference.bytes().take_while(u8::is_ascii_digit).count()),
-            };
+            let named = reference.strip_prefix('[').and_then(|rest| rest.split_once(']'));
+            let (name, after) = named.unwrap_or_else(|| split_digits(reference));
             if name.is_empty() {
                 let sign = rest.chars().next().filter(|sign| "%{|}=".contains(*sign));
                 text = &rest[sign.map_or(0, |_| 1)..];

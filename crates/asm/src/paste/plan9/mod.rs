@@ -8,8 +8,9 @@ mod statement;
 pub(super) use operation::is_mnemonic;
 
 use super::transcript::Transcript;
-use super::words::{first_word, is_one_of, names, split_word, without_comment, without_label};
+use super::words::{first_word, names, split_word, without_comment, without_label};
 use crate::Diagnostic;
+use crate::text::is_one_of;
 use statement::{Function, to_intel};
 
 /// Statements that take no space.
@@ -74,7 +75,7 @@ pub(super) fn translate(transcript: &mut Transcript) {
             pseudo.push(entry.line);
             return false;
         }
-        if text.starts_with(['#', '.']) || super::headers::is_marker(text) {
+        if text.starts_with(['#', '.']) || crate::assembler::marker(text).is_some() {
             return true;
         }
         let label = text[..text.len() - without_label(text).len()].trim_ascii_end().strip_suffix(':');

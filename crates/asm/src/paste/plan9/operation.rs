@@ -1,6 +1,6 @@
 //! Go's mnemonics in Intel's terms.
 
-use crate::assembler::is_mnemonic as is_intel_mnemonic;
+use crate::parser::is_mnemonic as is_intel_mnemonic;
 
 /// Pairs of Go's name and Intel's.
 const CONDITIONS: &str = "eq:e lt:l gt:g hi:a ls:be cs:b cc:ae mi:s pl:ns os:o oc:no ps:p pc:np";

@@ -1,7 +1,8 @@
 //! One of Go's statements in Intel syntax. Registers have no size there, so the mnemonic's suffix gives it.
 
 use super::operation::{Operation, operation};
-use crate::paste::words::{is_decimal, is_one_of, split_word};
+use crate::paste::words::split_word;
+use crate::text::{is_decimal, is_one_of};
 
 const REGISTERS: [&str; 8] = ["ax", "cx", "dx", "bx", "sp", "bp", "si", "di"];
 

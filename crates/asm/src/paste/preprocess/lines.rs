@@ -4,7 +4,7 @@ use super::Language;
 use super::tokens::{is_name, lex};
 use crate::Span;
 use crate::parser::skip_quoted;
-use crate::paste::{Line, headers};
+use crate::paste::Line;
 
 /// A line as the preprocessor sees it. Spaces stand in for comments, so that columns hold.
 #[derive(Default)]
@@ -89,7 +89,7 @@ impl Logical {
                 continue;
             }
             self.text.extend(part.chars().map(|_| ' '));
-            if headers::is_marker(part) {
+            if crate::assembler::marker(part).is_some() {
                 self.marker = Some((line.number, format!("# {}", part.trim_end_matches("*/"))));
             }
         }

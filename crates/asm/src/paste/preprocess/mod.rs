@@ -14,10 +14,11 @@ pub use attachments::{Include, attach};
 pub(super) use output::{Origin, Output};
 pub(super) use tokens::{is_name, lex};
 
-use super::words::{starts_with_any, starts_with_mnemonic};
+use super::words::starts_with_mnemonic;
 use super::{Line, inline, plan9};
 use crate::limits::{self, Growth};
 use crate::parser::{quote, split_word};
+use crate::text::starts_with_any;
 use crate::{Diagnostic, Span, assembler};
 use directives::Condition;
 use macros::{Failure, Macros};
