@@ -2,7 +2,7 @@
 
 use crate::text::spaced_hex;
 use crate::{Diagnostic, Instruction, Listing, Span};
-use iced_x86::{Decoder, DecoderError, DecoderOptions, OpKind};
+use iced_x86::{Decoder, DecoderError, DecoderOptions, FlowControl, OpKind};
 
 pub(crate) const APX_BYTES: &str = "are APX, or else not an x86-64 instruction";
 
@@ -50,6 +50,12 @@ pub(crate) fn decode_each(bytes: &[u8], address: u64, mut take: impl FnMut(Instr
         });
     }
     Ok(())
+}
+
+/// Whether `instruction` always passes control elsewhere: it jumps, returns or faults.
+pub(crate) fn is_exit(instruction: &iced_x86::Instruction) -> bool {
+    use FlowControl::{Exception, IndirectBranch, Return, UnconditionalBranch};
+    matches!(instruction.flow_control(), UnconditionalBranch | IndirectBranch | Return | Exception)
 }
 
 /// Where a direct branch or call goes.

@@ -39,6 +39,14 @@ impl Listing {
         stack.map_or(&[], Vec::as_slice)
     }
 
+    pub(crate) fn sort_diagnostics(&mut self) {
+        self.diagnostics.sort_by_cached_key(|diagnostic| diagnostic.span.line);
+    }
+
+    pub(crate) fn sort_ignored(&mut self) {
+        self.ignored.sort_by_cached_key(|span| (span.line, span.column));
+    }
+
     /// Fills in [`Instruction::nth`].
     pub(crate) fn number_within_lines(&mut self) {
         let last_line = self.instructions.iter().map(|instruction| instruction.line).max().unwrap_or(0);

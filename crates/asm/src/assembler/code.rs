@@ -1,11 +1,12 @@
 //! Instructions, from text or from bytes.
 
-use super::program::{Reference, Usage};
+use super::program::{Reference, Usage, is_call};
 use super::{Assembler, Site, split, whole_line};
 use crate::decode::{branch_target, decode_each};
 use crate::encoder::{self, Encoded, Mismatch, Operand, Place, Request, Value};
 use crate::parser::{
-    Dialect, Fault, Parsed, Result, Statement, Suspect, Target, annotated_name, parse, quote, split_word,
+    Dialect, Fault, Parsed, Result, Statement, Suspect, Symbols, Target, annotated_name, keyword, parse, quote,
+    split_word,
 };
 use crate::text::{append_words, is_hex};
 use crate::{Diagnostic, Instruction, SourceLine, Span, Syntax};
@@ -84,12 +85,9 @@ impl Assembler {
         let fault = Fault::new(operand.and_then(|index| statement.operand_texts.get(index)).unwrap_or(&text), cause);
 
         let guess = if mismatch == Mismatch::AmbiguousSize && request.att {
-            request.implied_size = if mnemonic.name().starts_with("fi") { 2 } else { 4 };
-            format!(
-                "{} has no suffix to give its size; taking {} bytes, as GNU as does",
-                quote(name),
-                request.implied_size
-            )
+            let size = if mnemonic.name().starts_with("fi") { 2 } else { 4 };
+            request.implied_size = size;
+            format!("{} has no suffix to give its size; taking {size} bytes, as GNU as does", quote(name))
         } else if !request.has_integer_register()
             && request.memory().is_some_and(|memory| memory.size != 0)
             && (request.registers().any(encoder::Register::is_vector)
@@ -132,8 +130,8 @@ impl Assembler {
     fn refer_to_target(&mut self, target: Target, place: Place, is_settled: bool, site: Site) {
         let Some(branch) = self.program.instructions.last_mut() else { return };
         let is_jump = branch.decoded.is_jmp_short() || branch.decoded.is_jcc_short();
-        if let Some(symbol) = target.value.symbol.filter(|symbol| *symbol != crate::parser::Symbols::HERE) {
-            self.context.symbols[symbol].jumped_to |= !super::program::is_call(branch);
+        if let Some(symbol) = target.value.symbol.filter(|symbol| *symbol != Symbols::HERE) {
+            self.context.symbols[symbol].jumped_to |= !is_call(branch);
             branch.target_name = Some(self.context.symbols.name(symbol).into());
         }
         let usage = Usage::Branch { address: target.address, can_grow: is_jump && !is_settled, short: target.short };
@@ -159,16 +157,12 @@ impl Assembler {
         // In an object file, a zero displacement is one that the linker has yet to fill in. Object files are told from
         // linked code by their low addresses.
         let unrelocated = instruction.bytes.ends_with(&[0; 4])
-            && (super::program::is_call(&instruction) || anchor.is_none_or(|address| address < 1 << 22));
+            && (is_call(&instruction) || anchor.is_none_or(|address| address < 1 << 22));
         self.add(instruction, site, anchor);
         if let Some(offset) = offset.filter(|_| !unrelocated) {
-            let value = Value { constant: offset as i64, ..Value::of(crate::parser::Symbols::HERE) };
-            self.reference(
-                value,
-                Place::default(),
-                Usage::Branch { address: None, can_grow: false, short: false },
-                site,
-            );
+            let value = Value { constant: offset as i64, ..Value::of(Symbols::HERE) };
+            let usage = Usage::Branch { address: None, can_grow: false, short: false };
+            self.reference(value, Place::default(), usage, site);
         }
     }
 
@@ -239,7 +233,7 @@ fn encode_any(
 /// NASM lets a vector instruction leave out its first source, which is then the destination.
 fn with_first_source(statement: &mut Statement, length: Option<usize>) -> Option<Encoded> {
     let operands = &mut statement.request.operands;
-    let may = statement.name.starts_with(['v', 'V']) && !crate::parser::keyword(statement.name).starts_with("vf");
+    let may = statement.name.starts_with(['v', 'V']) && !keyword(statement.name).starts_with("vf");
     let &[destination @ Operand::Register(_), _, ..] = &operands[..] else { return None };
     may.then(|| operands.try_insert(0, destination).ok())??;
     let encoded = encode_any(statement, length).ok();

@@ -2,9 +2,9 @@
 
 use super::program::{Kind, falls_through, is_call, is_local};
 use super::{Assembler, Site, code};
+use crate::Diagnostic;
 use crate::decode::decode_each;
 use crate::parser::{Result, evaluate, quoted_length, split_operands};
-use crate::{Diagnostic, limits};
 
 const ENDBR64: [u8; 4] = [0xf3, 0x0f, 0x1e, 0xfa];
 
@@ -39,7 +39,7 @@ impl Run {
 impl Assembler {
     /// Reads the values of a directive whose items have `size` bytes.
     pub(super) fn data(&mut self, size: usize, values: &str, site: Site) -> Result<()> {
-        if !self.sections.holds_code(self.program.section) {
+        if !self.is_in_code_section() {
             return self.reserve(0, site);
         }
         for text in split_operands(values) {
@@ -118,9 +118,7 @@ impl Assembler {
     /// Bytes are code if execution can reach them.
     fn is_code(&mut self, run: &Run, before_instruction: bool) -> bool {
         let (mut labelled, mut jumped_to) = (false, false);
-        let mut own =
-            self.program.items.iter().rev().take(limits::NESTING).filter(|it| it.section == self.program.section);
-        let previous = own.find(|item| match item.kind {
+        let previous = self.program.recent().find(|kind| match *kind {
             Kind::Label(label) => {
                 labelled = true;
                 let symbol = &mut self.context.symbols[self.program.labels[label].symbol];
@@ -133,7 +131,7 @@ impl Assembler {
             Kind::Align(_) | Kind::Marker(_) | Kind::Origin(_) => false,
             Kind::Instruction(_) | Kind::Data(_) => true,
         });
-        let runs_into = match previous.map(|item| item.kind) {
+        let runs_into = match previous {
             // A call before a label may be one that never returns.
             Some(Kind::Instruction(index)) => {
                 let instruction = &self.program.instructions[index];

@@ -52,14 +52,12 @@ impl Assembler {
             "endp" => {}
             "proc" | "label" => {
                 self.label(name, site);
-                let symbol = self.context.symbols.intern(name);
-                self.context.symbols[symbol].exported |= &word == "proc";
+                self.context.symbols.named(name).exported |= &word == "proc";
                 return Ok(true);
             }
             data if (data_size(data).is_some() || reserves(data)) && !operands.is_empty() && !is_operand(operands) => {
                 self.label(name, site);
-                let symbol = self.context.symbols.intern(name);
-                self.context.symbols[symbol].size = data_size(data).unwrap_or(0) as u8;
+                self.context.symbols.named(name).size = data_size(data).unwrap_or(0) as u8;
                 return self.emitting(data, operands, site);
             }
             _ => return Ok(false),
@@ -109,9 +107,7 @@ impl Assembler {
             }
             ".text" | ".code" => self.enter_section(".text"),
             ".data" | ".data?" | ".bss" | ".const" | ".rodata" | ".cstring" | ".static_data" | ".literal8"
-            | ".literal16" => {
-                self.enter_section(&name);
-            }
+            | ".literal16" => self.enter_section(&name),
             "struc" => self.structure(site),
             ".section" | "section" | "segment" => self.enter_section(operands),
             ".pushsection" => {
@@ -126,8 +122,7 @@ impl Assembler {
             }
             ".type" if second.contains("function") || second.contains("FUNC") => {
                 self.declare(first, true);
-                let symbol = self.context.symbols.intern(first.trim_matches('"'));
-                self.context.symbols[symbol].is_function = true;
+                self.context.symbols.named(first.trim_matches('"')).is_function = true;
             }
             ".globl" | ".global" | "global" | "public" => self.declare(operands, true),
             ".type" | ".comm" | ".lcomm" => self.declare(first, false),
@@ -152,12 +147,16 @@ impl Assembler {
         Ok(true)
     }
 
+    fn is_among_code(&self) -> bool {
+        self.is_in_code_section() && self.program.is_reached()
+    }
+
     /// Reports an included file that is not there, which is an error where it could hold code that runs.
     pub(super) fn missing_file(&mut self, operands: &str, site: Site) -> Result<()> {
         let name = quote(operands.trim_matches(['"', '\'']));
         let message = format!("the included file {name} is not at hand; paste its text here, or give the command -I");
         self.end_run(false);
-        if self.sections.holds_code(self.program.section) && self.program.is_reached() {
+        if self.is_among_code() {
             return Err(Fault::new(operands, message));
         }
         self.warn(site, message);
@@ -169,9 +168,8 @@ impl Assembler {
                              .data .section .globl .set .equ .nops";
         let meant = closest(word, &mut USUAL.split(' '));
         if meant.is_some() || operands.is_empty() && word.starts_with(".L") || is_mnemonic(split_word(operands).0) {
-            let hint = meant.map_or("if it is a label, put a colon after it".to_owned(), |meant| {
-                format!("did you mean `{meant}`?")
-            });
+            let hint = meant.map(|meant| format!("did you mean `{meant}`?"));
+            let hint = hint.as_deref().unwrap_or("if it is a label, put a colon after it");
             return Err(Fault::new(word, format!("unknown directive {}; {hint}", quote(word))));
         }
         self.warn(site, format!("the directive {} is not known, and is ignored", quote(word)));
@@ -186,8 +184,8 @@ impl Assembler {
             && (rest.is_empty() || next.eq_ignore_ascii_case("times") || is_mnemonic(next) && register(next).is_none());
         if is_label {
             // It may as well be a mistyped instruction or, among code, a macro from a file that is missing.
-            let is_among_code = self.sections.holds_code(self.program.section) && self.program.is_reached();
-            if !name.starts_with('.') && (is_among_code || rest.is_empty() && is_near_common_mnemonic(name)) {
+
+            if !name.starts_with('.') && (self.is_among_code() || rest.is_empty() && is_near_common_mnemonic(name)) {
                 self.context.terse |= self.bare_labels.len() > crate::limits::ERRORS;
                 let fault = unknown_mnemonic(name, &self.context);
                 let error = crate::Diagnostic::error(site.locate(&fault, text), fault.message);
@@ -208,8 +206,7 @@ impl Assembler {
         for text in split_operands(names) {
             // MASM and NASM put a type after a colon.
             let (name, kind) = text.rsplit_once(':').filter(|_| !text.contains("::")).unwrap_or((text, ""));
-            let id = self.context.symbols.intern(name.trim_matches('"'));
-            let symbol = &mut self.context.symbols[id];
+            let symbol = self.context.symbols.named(name.trim_matches('"'));
             (symbol.declared, symbol.exported) = (true, symbol.exported || exported);
             symbol.size = size_keyword(kind).unwrap_or(symbol.size);
         }

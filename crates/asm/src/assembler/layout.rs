@@ -22,10 +22,7 @@ pub enum Destination {
 
 impl Destination {
     pub fn of(reference: &Reference, program: &Program, symbols: &Symbols) -> Self {
-        let item = reference.value.symbol.and_then(|symbol| match symbol {
-            Symbols::HERE => Some(reference.item),
-            _ => program.label_item(symbol, reference.scope, symbols),
-        });
+        let item = reference.value.symbol.and_then(|symbol| program.item_named(symbol, reference, symbols));
         match (item, reference.usage) {
             (Some(item), _) => Self::Item(item, reference.value.constant),
             (None, Usage::Branch { address: Some(address), .. }) => Self::Address(address),
@@ -72,7 +69,7 @@ pub fn lay_out(program: &mut Program, symbols: &Symbols) -> Vec<u64> {
         }
     }
 
-    let sections = program.items.iter().map(|item| item.section + 1).max().unwrap_or(0);
+    let sections = program.section_count();
     let mut layout = Layout { addresses: vec![0; program.items.len()], regions: Vec::new(), ends: vec![0; sections] };
     let mut alignments = vec![0; sections];
     layout.regions.extend(program.items.iter().map(|item| {

@@ -4,7 +4,7 @@ use super::Diagnostics;
 use super::layout::{Destination, lay_out};
 use super::program::{Alignment, Kind, Program, Reference, Usage, falls_through, is_call, is_local};
 use crate::decode::{branch_target, decode_each};
-use crate::encoder::{SymbolId, nop};
+use crate::encoder::{Place, SymbolId, nop};
 use crate::parser::{Symbols, closest, quote};
 use crate::{Bytes, Diagnostic, Instruction, Label, Listing, limits};
 use iced_x86::OpKind;
@@ -65,7 +65,7 @@ impl Linker<'_> {
     fn place_instructions(&mut self) -> Vec<Instruction> {
         let mut instructions = std::mem::take(&mut self.program.instructions);
         let mut padding = Vec::new();
-        let mut follows_code = vec![false; self.program.items.iter().map(|item| item.section + 1).max().unwrap_or(0)];
+        let mut follows_code = vec![false; self.program.section_count()];
         let mut count = 0;
         for (item, &address) in self.program.items.iter().zip(&self.addresses) {
             self.indices.push(count);
@@ -112,7 +112,7 @@ impl Linker<'_> {
 
     fn find_contents(&mut self) {
         let items = &self.program.items;
-        let mut next = vec![Content::Data; items.iter().map(|item| item.section + 1).max().unwrap_or(0)];
+        let mut next = vec![Content::Data; self.program.section_count()];
         for item in items.iter().filter(|item| matches!(item.kind, Kind::Instruction(_))) {
             next[item.section] = Content::End;
         }
@@ -149,12 +149,12 @@ impl Linker<'_> {
         };
         // A branch that came as bytes has no place to fill.
         if reference.place.size > 0 {
-            let is_short = branch.decoded.is_jmp_short() || branch.decoded.is_jcc_short() || !is_near(branch);
+            let is_short = is_short(&branch.decoded);
             let offset = address.wrapping_sub(branch.decoded.next_ip()) as i64;
             let size = if is_short { 1 } else { 4 };
             let fits = if is_short { i8::try_from(offset).is_ok() } else { i32::try_from(offset).is_ok() };
             if is_known && fits {
-                store(&mut branch.bytes, size, size, offset);
+                store(&mut branch.bytes, Place { from_end: size, size }, offset);
             } else if is_known && is_short && self.program.items[reference.item].anchor.is_none() {
                 let message = format!("the target is {offset} bytes away, but this branch reaches only -128 to 127");
                 self.diagnostics.add(Diagnostic::error(reference.span, message));
@@ -183,21 +183,15 @@ impl Linker<'_> {
         if !(is_call(branch) || is_generated || self.symbols[symbol].declared)
             && let Some(meant) = closest(name, &mut labels).filter(|meant| letters(meant) != letters(name))
         {
-            let message = format!(
-                "{} is not defined, so this branch leaves the code; did you mean {}?",
-                quote(name),
-                quote(meant)
-            );
+            let (name, meant) = (quote(name), quote(meant));
+            let message = format!("{name} is not defined, so this branch leaves the code; did you mean {meant}?");
             self.diagnostics.add(Diagnostic::warning(reference.span, message));
         }
     }
 
     fn fill_operand(&self, reference: &Reference, instruction: &mut Instruction) {
         let value = reference.value;
-        let item_of = |symbol| match symbol {
-            Symbols::HERE => Some(reference.item),
-            _ => self.program.label_item(symbol, reference.scope, self.symbols),
-        };
+        let item_of = |symbol| self.program.item_named(symbol, reference, self.symbols);
         let (item, minus) = (value.symbol.and_then(item_of), value.minus.and_then(item_of));
         let address = |item: usize| self.addresses[item].wrapping_add_signed(value.constant);
         let is_relative =
@@ -215,12 +209,7 @@ impl Linker<'_> {
             _ => None,
         };
         if let Some(distance) = distance {
-            store(
-                &mut instruction.bytes,
-                reference.place.from_end.into(),
-                reference.place.size.into(),
-                distance as i64,
-            );
+            store(&mut instruction.bytes, reference.place, distance as i64);
             decode_again(instruction);
             if item.is_some_and(holds_code) || !is_relative {
                 return;
@@ -240,7 +229,7 @@ impl Linker<'_> {
     /// The labels in code. Also gives the markers their places.
     fn labels(&mut self, instructions: &[Instruction]) -> Vec<Label> {
         let mut labels = Vec::new();
-        let mut is_entered = vec![false; self.program.items.iter().map(|item| item.section + 1).max().unwrap_or(0)];
+        let mut is_entered = vec![false; self.program.section_count()];
         for (position, item) in self.program.items.iter().enumerate() {
             let index = self.indices[position];
             match item.kind {
@@ -264,15 +253,14 @@ impl Linker<'_> {
     }
 }
 
-/// Whether a direct branch has a 32-bit offset.
-fn is_near(branch: &Instruction) -> bool {
-    !(branch.decoded.is_jcx_short() || branch.decoded.is_loop() || branch.decoded.is_loopcc())
+/// Whether a direct branch has an 8-bit offset.
+fn is_short(branch: &iced_x86::Instruction) -> bool {
+    branch.is_jmp_short() || branch.is_jcc_short() || branch.is_jcx_short() || branch.is_loop() || branch.is_loopcc()
 }
 
-/// Stores `value` in `size` bytes that start `from_end` before the end.
-fn store(bytes: &mut Bytes, from_end: usize, size: usize, value: i64) {
-    let Some(start) = bytes.len().checked_sub(from_end) else { return };
-    bytes[start..].iter_mut().zip(&value.to_le_bytes()[..size]).for_each(|(byte, new)| *byte = *new);
+fn store(bytes: &mut Bytes, place: Place, value: i64) {
+    let Some(start) = bytes.len().checked_sub(place.from_end.into()) else { return };
+    bytes[start..].iter_mut().zip(&value.to_le_bytes()[..place.size.into()]).for_each(|(byte, new)| *byte = *new);
 }
 
 fn move_to(instruction: &mut Instruction, address: u64) {

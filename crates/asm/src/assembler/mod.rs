@@ -234,10 +234,8 @@ impl Assembler {
 
     fn check_size(&mut self, site: Site) {
         if self.program.instructions.len().max(self.program.labels.len()) > limits::INSTRUCTIONS {
-            self.stop(
-                site.span,
-                format!("the input is over the limit of {} instructions or labels", limits::INSTRUCTIONS),
-            );
+            let message = format!("the input is over the limit of {} instructions or labels", limits::INSTRUCTIONS);
+            self.stop(site.span, message);
         }
     }
 
@@ -283,10 +281,8 @@ impl Assembler {
         };
         let mut listing = Listing { format, syntax, ignored: self.ignored, ..Listing::default() };
         link::link(self.program, &self.context.symbols, &mut listing, &mut self.diagnostics);
-        for diagnostic in self.diagnostics.list {
-            let position = listing.diagnostics.partition_point(|earlier| earlier.span.line <= diagnostic.span.line);
-            listing.diagnostics.insert(position, diagnostic);
-        }
+        listing.diagnostics = self.diagnostics.list;
+        listing.sort_diagnostics();
         listing
     }
 }

@@ -3,7 +3,7 @@
 //! In a listing, each instruction runs on into the next. After `.pushsection` or `.subsection`, the text's does not.
 
 use super::Assembler;
-use super::program::{Item, Kind, LabelDefinition, falls_through, is_call, is_local};
+use super::program::{Item, Kind, falls_through, is_call, is_local};
 
 impl Assembler {
     pub(super) fn put_in_order(&mut self) {
@@ -28,12 +28,7 @@ impl Assembler {
                 // The code before would seem to run on into this, so this is made a function.
                 let symbol = self.context.symbols.intern(&format!("{}\n", self.sections.name(section)));
                 self.context.symbols[symbol].exported = true;
-                program.labels.push(LabelDefinition {
-                    symbol,
-                    line: instructions[first].line,
-                    item: program.items.len(),
-                });
-                program.push(Kind::Label(program.labels.len() - 1), None);
+                program.add_label(symbol, instructions[first].line);
             }
             for old in piece {
                 places[old] = program.items.len();
@@ -61,8 +56,7 @@ impl Assembler {
         let program = &self.program;
         let mut pieces: Vec<(usize, Vec<usize>)> = Vec::new();
         // For each section: its piece, and the items after its last instruction.
-        let mut open =
-            vec![(None::<usize>, Vec::new()); program.items.iter().map(|it| it.section + 1).max().unwrap_or(0)];
+        let mut open = vec![(None::<usize>, Vec::new()); program.section_count()];
         for (index, item) in program.items.iter().enumerate() {
             let (piece, waiting) = &mut open[item.section];
             waiting.push(index);

@@ -1,5 +1,6 @@
 //! What the statements come to, before anything has an address.
 
+use crate::decode::is_exit;
 use crate::encoder::{Place, SymbolId, Value};
 use crate::parser::Symbols;
 use crate::text::starts_with_any;
@@ -95,10 +96,20 @@ impl Program {
         self.instructions.push(instruction);
     }
 
+    /// One more than the highest number of a section that has items.
+    pub fn section_count(&self) -> usize {
+        self.items.iter().map(|item| item.section + 1).max().unwrap_or(0)
+    }
+
+    /// The kinds of the last few items that are in the current section, the latest first.
+    pub fn recent(&self) -> impl Iterator<Item = Kind> {
+        let items = self.items.iter().rev().take(crate::limits::NESTING);
+        items.filter(|item| item.section == self.section).map(|item| item.kind)
+    }
+
     /// Whether execution can get to the end so far: it follows a label, or an instruction that runs on.
     pub fn is_reached(&self) -> bool {
-        let mut own = self.items.iter().rev().take(crate::limits::NESTING).filter(|item| item.section == self.section);
-        own.find_map(|item| match item.kind {
+        self.recent().find_map(|kind| match kind {
             Kind::Instruction(index) => Some(falls_through(&self.instructions[index])),
             Kind::Label(_) => Some(true),
             Kind::Data(_) => Some(false),
@@ -119,9 +130,14 @@ impl Program {
             self.scope += 1;
         }
         symbols[symbol].labels.push((self.scope, self.labels.len()));
+        self.add_label(symbol, line);
+        earlier.is_some()
+    }
+
+    /// Puts a label here, without letting references find it.
+    pub fn add_label(&mut self, symbol: SymbolId, line: u32) {
         self.labels.push(LabelDefinition { symbol, line, item: self.items.len() });
         self.push(Kind::Label(self.labels.len() - 1), None);
-        earlier.is_some()
     }
 
     /// Gives the label that was just defined an address.
@@ -133,9 +149,13 @@ impl Program {
         }
     }
 
-    /// The item of the label that `symbol` names in `scope`: the one defined there, else the last before, else the first.
-    pub fn label_item(&self, symbol: SymbolId, scope: u32, symbols: &Symbols) -> Option<usize> {
-        let labels = &symbols[symbol].labels;
+    /// The item that `symbol` names in `reference`. Of several labels, that is the one defined in its scope, else the
+    /// last before, else the first.
+    pub fn item_named(&self, symbol: SymbolId, reference: &Reference, symbols: &Symbols) -> Option<usize> {
+        if symbol == Symbols::HERE {
+            return Some(reference.item);
+        }
+        let (labels, scope) = (&symbols[symbol].labels, reference.scope);
         let (_, label) = labels.get(labels.partition_point(|(defined, _)| *defined <= scope).saturating_sub(1))?;
         Some(self.labels[*label].item)
     }
@@ -143,9 +163,7 @@ impl Program {
 
 /// Whether the next instruction can run straight after `instruction`.
 pub fn falls_through(instruction: &Instruction) -> bool {
-    use FlowControl::{Exception, IndirectBranch, Return, UnconditionalBranch};
-    let traps = instruction.decoded.code() == iced_x86::Code::Int3;
-    !traps && !matches!(instruction.decoded.flow_control(), UnconditionalBranch | IndirectBranch | Return | Exception)
+    !is_exit(&instruction.decoded) && instruction.decoded.code() != iced_x86::Code::Int3
 }
 
 pub fn is_call(instruction: &Instruction) -> bool {

@@ -72,6 +72,10 @@ impl Sections {
 }
 
 impl Assembler {
+    pub(super) fn is_in_code_section(&self) -> bool {
+        self.sections.holds_code(self.program.section)
+    }
+
     pub(super) fn enter_section(&mut self, description: &str) {
         let section = self.sections.number(description);
         // `.pushsection .text, 1`

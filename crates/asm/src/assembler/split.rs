@@ -88,12 +88,9 @@ pub fn label(statement: &str) -> Option<(&str, &str)> {
     let (word, rest) = split_word(statement);
     if let Some(rest) = rest.strip_prefix(':').filter(|_| !word.is_empty()) {
         // MASM makes a label public with a second colon.
-        match rest.strip_prefix(':') {
-            None => return Some((word, rest.trim_ascii_start())),
-            Some(rest) if rest.is_empty() || rest.starts_with([' ', '\t']) => {
-                return Some((word, rest.trim_ascii_start()));
-            }
-            Some(_) => {}
+        let after_second = rest.strip_prefix(':');
+        if after_second.is_none_or(|rest| rest.is_empty() || rest.starts_with([' ', '\t'])) {
+            return Some((word, after_second.unwrap_or(rest).trim_ascii_start()));
         }
     }
     // A demangled name, or a heading such as `Block 2:`.

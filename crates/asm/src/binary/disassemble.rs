@@ -1,9 +1,9 @@
 //! One function of a binary as a listing, and the functions that it calls.
 
 use super::{Annotations, Binary, Function};
-use crate::decode::branch_target;
+use crate::decode::{branch_target, is_exit};
 use crate::{Instruction, Label, Listing};
-use iced_x86::{Decoder, DecoderOptions, FlowControl, Mnemonic};
+use iced_x86::{Decoder, DecoderOptions, Mnemonic};
 
 /// How many callees are shown after a function, and how many bytes each may have.
 const MOST_CALLEES: usize = 8;
@@ -83,17 +83,13 @@ impl Binary {
 /// How many instructions are code, if padding or a jump table follows them.
 fn end_of_code(listing: &Listing) -> Option<usize> {
     let code = &listing.instructions;
-    let is_exit = |instruction: &Instruction| {
-        use FlowControl::{Exception, IndirectBranch, Return, UnconditionalBranch};
-        matches!(instruction.decoded.flow_control(), Return | UnconditionalBranch | IndirectBranch | Exception)
-    };
-    let end = code.iter().rposition(is_exit)? + 1;
+    let end = code.iter().rposition(|instruction| is_exit(&instruction.decoded))? + 1;
     let is_filler =
         |instruction: &Instruction| matches!(instruction.decoded.mnemonic(), Mnemonic::Nop | Mnemonic::Int3);
     let after = code[end - 1].decoded.next_ip();
     let is_entered = code[..end]
         .iter()
-        .filter(|branch| !branch.decoded.is_call_near() && !is_exit(branch))
+        .filter(|branch| !branch.decoded.is_call_near() && !is_exit(&branch.decoded))
         .any(|branch| branch_target(&branch.decoded) == Some(after));
     (!is_entered && (listing.has_errors() || code[end..].iter().all(is_filler))).then_some(end)
 }

@@ -16,14 +16,6 @@ const ALIGNMENT: u64 = 64;
 /// The most room that a section of an object file takes, so that all stay within reach of a 32-bit displacement.
 const LARGEST_DATA: u64 = 1 << 24;
 
-/// What is known about the function at some address.
-#[derive(Default)]
-struct Start {
-    size: u64,
-    symbols: Vec<String>,
-    is_resolver: bool,
-}
-
 struct Loader<'a, 'data> {
     binary: &'a mut Binary,
     file: &'a File<'data>,
@@ -64,9 +56,12 @@ impl Binary {
         loader.list_imports();
         let is_object = file.kind() == ObjectKind::Relocatable;
         let addresses = if is_object { first_address..loader.binary.free_address } else { 0..u64::MAX };
-        let relocate = |section: &Section, bytes: &mut [u8]| is_object.then(|| loader.relocate_debug(section, bytes));
-        let info =
-            debug.and_then(|debug| DebugInfo::new(debug, addresses, &|section, bytes| _ = relocate(section, bytes)));
+        let relocate = |section: &Section, bytes: &mut [u8]| {
+            if is_object {
+                loader.relocate_debug(section, bytes)
+            }
+        };
+        let info = debug.and_then(|debug| DebugInfo::new(debug, addresses, &relocate));
         self.debug.extend(info);
         Ok(())
     }
@@ -192,7 +187,7 @@ impl<'a, 'data> Loader<'a, 'data> {
     }
 
     fn list_functions(&mut self, sections: &BTreeMap<u64, u64>, separate: Option<&'a File<'data>>) {
-        let mut starts: BTreeMap<u64, Start> = BTreeMap::new();
+        let mut starts: BTreeMap<u64, Function> = BTreeMap::new();
         let mut add = |address, size: u64, name: Option<String>| {
             let start = starts.entry(address).or_default();
             start.size = start.size.max(size);
@@ -222,7 +217,7 @@ impl<'a, 'data> Loader<'a, 'data> {
 
         for (&section, &section_end) in sections {
             if starts.range(section..section_end).next().is_none() {
-                starts.insert(section, Start::default());
+                starts.insert(section, Function::default());
             }
             let mut inside = starts.range_mut(section..section_end).peekable();
             while let Some((&address, start)) = inside.next() {
@@ -231,13 +226,7 @@ impl<'a, 'data> Loader<'a, 'data> {
                 // Of several names, the plainest is the one that people call.
                 start.symbols.sort_by_key(|name| (name.starts_with('_'), name.len()));
                 let name = start.symbols.first().map_or_else(|| format!("sub_{address:x}"), |s| crate::demangle(s));
-                self.binary.functions.push(Function {
-                    name,
-                    symbols: std::mem::take(&mut start.symbols),
-                    address,
-                    size,
-                    is_resolver: start.is_resolver,
-                });
+                self.binary.functions.push(Function { name, address, size, ..std::mem::take(start) });
             }
         }
     }

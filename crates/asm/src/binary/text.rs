@@ -67,10 +67,9 @@ impl Sources<'_> {
         // Each block says where it comes from, so that an excerpt does too.
         let mut is_entered = vec![false; listing.instructions.len() + 1];
         for (index, instruction) in listing.instructions.iter().enumerate() {
-            instruction
-                .target
-                .into_iter()
-                .for_each(|target| (is_entered[target], is_entered[index + 1]) = (true, true));
+            if let Some(target) = instruction.target {
+                (is_entered[target], is_entered[index + 1]) = (true, true);
+            }
         }
         let (mut end, mut last) = (function.address, None);
         for (instruction, is_entered) in listing.instructions.iter().zip(is_entered) {

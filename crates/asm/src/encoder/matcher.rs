@@ -79,16 +79,12 @@ fn memory_size(forms: &Forms, request: &Request) -> Result<Option<u8>, Mismatch>
     if request.memory().is_none_or(|memory| memory.size != 0 && request.broadcast.is_none()) {
         return Ok(None);
     }
-    let (mut first, mut differ, mut implied, mut default) = (None, false, None, None);
-    for (form, _) in forms {
-        differ |= *first.get_or_insert(form.memory_size) != form.memory_size;
-        if form.memory_size == request.implied_size {
-            implied = Some(form.memory_size);
-        } else if form.has(flag::DEFAULT_SIZE) {
-            default = Some(form.memory_size);
-        }
+    let mut sizes = forms.iter().map(|(form, _)| form.memory_size);
+    if sizes.clone().min() == sizes.clone().max() {
+        return Ok(None);
     }
-    if differ { implied.or(default).map(Some).ok_or(Mismatch::AmbiguousSize) } else { Ok(None) }
+    let default = forms.iter().rfind(|(form, _)| form.has(flag::DEFAULT_SIZE)).map(|(form, _)| form.memory_size);
+    sizes.find(|size| *size == request.implied_size).or(default).map(Some).ok_or(Mismatch::AmbiguousSize)
 }
 
 /// What outweighs length in the choice of a form; less is better.

@@ -6,7 +6,7 @@ use super::instruction::{Statement, checked_address};
 use super::intel::stack_register;
 use super::registers::register;
 use super::spelling::mistyped_register;
-use super::{Context, Fault, Result, Suspect, Symbols, keyword, quote};
+use super::{Context, Fault, Result, Symbols, keyword, quote};
 use crate::Severity;
 use crate::encoder::{Class, Memory, Operand, Register};
 
@@ -54,11 +54,7 @@ pub fn operand(text: &str, statement: &Statement, context: &mut Context) -> Resu
         && !keyword(statement.name).starts_with("lea");
     if is_bare_number && matches!(memory.displacement.known(), Some(1..0x10000)) && context.address.is_none() {
         let message = format!("{} is read as an address; did you mean the immediate `${text}`?", quote(text));
-        context.suspects.push(Suspect {
-            symbol: Symbols::UNKNOWN,
-            severity: Severity::Warning,
-            fault: Fault::new(text, message),
-        });
+        context.suspect(Symbols::UNKNOWN, Severity::Warning, text, message);
     }
     let port = Register { class: Class::Word, number: 2 };
     if memory.base == Some(port) && statement.name.starts_with(['i', 'o', 'I', 'O']) {

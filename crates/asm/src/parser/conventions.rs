@@ -27,12 +27,10 @@ impl Statement<'_> {
             return source.trim_ascii_start();
         } else if name.starts_with('j') && cursor.eat(b',') {
             // A hint that the branch is taken, or not.
-            let hint = if cursor.eat_word("pt") {
-                0x3e
-            } else if cursor.eat_word("pn") {
-                0x2e
-            } else {
-                return operands;
+            let hint = match &*keyword(cursor.take(cursor.word().len())) {
+                "pt" => 0x3e,
+                "pn" => 0x2e,
+                _ => return operands,
             };
             let _ = self.request.prefixes.try_push(hint);
         } else if let Some(target) = operands.strip_suffix("ecx").filter(|_| name.starts_with("loop"))

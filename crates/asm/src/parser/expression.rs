@@ -5,7 +5,7 @@ use super::intel::Attributes;
 use super::names::{group, name_length};
 use super::number::{number, unescape};
 use super::spelling::mistyped_register;
-use super::{Context, Dialect, Fault, Result, Suspect, Symbols, keyword, quote};
+use super::{Context, Dialect, Fault, Result, Symbols, keyword, quote};
 use crate::encoder::{Register, Value};
 use crate::text::{is_decimal, is_hex};
 use crate::{Severity, Syntax, limits};
@@ -72,10 +72,9 @@ impl<'a, 'c> Parser<'a, 'c> {
         let text = self.cursor.rest;
         let terms = self.expression(0)?;
         if terms.registers[0].is_some() {
-            Err(Fault::new(text, "a register cannot be used here"))
-        } else {
-            Ok(terms.value)
+            return Err(Fault::new(text, "a register cannot be used here"));
         }
+        Ok(terms.value)
     }
 
     /// Reads operators that bind at least as tightly as `level`, and their operands.
@@ -153,7 +152,7 @@ impl<'a, 'c> Parser<'a, 'c> {
 
     fn apply(&self, operator: Operator, left: Terms, right: Terms) -> std::result::Result<Terms, &'static str> {
         use Operator::*;
-        let truth = |holds: bool| i64::from(holds);
+
         let constant = match (operator, left.known(), right.known()) {
             (Add, ..) => return add(left, right),
             (Subtract, ..) if right.registers[0].is_none() => return add(left, negate(right.value).into()),
@@ -172,10 +171,10 @@ impl<'a, 'c> Parser<'a, 'c> {
             (And, Some(a), Some(b)) => a & b,
             (Or, Some(a), Some(b)) => a | b,
             (Xor, Some(a), Some(b)) => a ^ b,
-            (Both, Some(a), Some(b)) => truth(a != 0 && b != 0),
-            (Either, Some(a), Some(b)) => truth(a != 0 || b != 0),
+            (Both, Some(a), Some(b)) => i64::from(a != 0 && b != 0),
+            (Either, Some(a), Some(b)) => i64::from(a != 0 || b != 0),
             (Compare(orderings), Some(a), Some(b)) => {
-                let holds = truth(orderings >> (a.cmp(&b) as i8 + 1) & 1 == 1);
+                let holds = i64::from(orderings >> (a.cmp(&b) as i8 + 1) & 1 == 1);
                 if self.context.syntax == Syntax::Nasm { holds } else { -holds }
             }
             _ => return Ok(Value::of(Symbols::UNKNOWN).into()),
@@ -287,10 +286,8 @@ impl<'a, 'c> Parser<'a, 'c> {
             [] => return Err(start.unexpected("")),
             b"." | b"$" => return Ok(Value::of(Symbols::HERE)),
             [b'$', b'0'..=b'9', ..] => {
-                return Err(Fault::new(
-                    name,
-                    "only AT&T syntax puts `$` before an immediate, and `%` before each register",
-                ));
+                let message = "only AT&T syntax puts `$` before an immediate, and `%` before each register";
+                return Err(Fault::new(name, message));
             }
             _ => {}
         }
@@ -301,10 +298,10 @@ impl<'a, 'c> Parser<'a, 'c> {
         let id = symbols.numbered_reference(name).unwrap_or_else(|| symbols.intern(name));
         self.attributes.note_symbol(name, &mut symbols[id]);
         if !symbols.is_defined(id) {
-            if self.context.syntax != Syntax::Att {
-                let suspect =
-                    |message| Suspect { symbol: id, severity: Severity::Error, fault: Fault::new(name, message) };
-                self.context.suspects.extend(mistyped_register(name).map(suspect));
+            if self.context.syntax != Syntax::Att
+                && let Some(message) = mistyped_register(name)
+            {
+                self.context.suspect(id, Severity::Error, name, message);
             }
             // Typographic dashes and the like would otherwise pass for letters.
             if let Some(odd) =
@@ -313,7 +310,7 @@ impl<'a, 'c> Parser<'a, 'c> {
                 return Err(Fault::new(name, format!("unexpected character `{odd}` (U+{:04X})", u32::from(odd))));
             }
         }
-        Ok(symbols.value(id))
+        Ok(self.context.symbols.value(id))
     }
 }
 

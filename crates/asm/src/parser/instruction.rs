@@ -121,22 +121,19 @@ fn head<'a>(mut text: &'a str, statement: &mut Statement<'a>, context: &Context)
         }
         let (word, mut rest) = split_word(text);
         let is_known = std::ptr::eq(statement.name, word) && !statement.readings.is_empty();
-        if !is_known && let Some(byte) = prefix(word) {
-            add_prefix(&mut statement.request, byte, word)?;
-            text = rest;
-            continue;
-        }
         if !is_known {
+            if let Some(byte) = prefix(word) {
+                add_prefix(&mut statement.request, byte, word)?;
+                text = rest;
+                continue;
+            }
             (statement.name, statement.readings) = (word, readings(word));
         }
         // objdump hyphenates VIA's instructions.
         if matches!(word, "xcrypt" | "xstore") && rest.starts_with('-') {
             (statement.readings, rest) = (readings(&text.replace('-', "")), "");
         }
-        if !statement.readings.is_empty() {
-            return Ok(Some(rest));
-        }
-        return Err(unknown_mnemonic(text, context));
+        return if statement.readings.is_empty() { Err(unknown_mnemonic(text, context)) } else { Ok(Some(rest)) };
     }
     Ok(None)
 }

@@ -6,7 +6,7 @@ use super::instruction::{Statement, checked_address};
 use super::registers::register;
 use super::spelling::closest;
 use super::symbols::Symbol;
-use super::{Context, Dialect, Fault, Result, Suspect, keyword, quote};
+use super::{Context, Dialect, Fault, Result, keyword, quote};
 use crate::encoder::{Class, Memory, Operand, Register, Value};
 use crate::{Severity, Syntax};
 
@@ -118,7 +118,7 @@ pub fn operand(text: &str, statement: &mut Statement, context: &mut Context) -> 
         let name = quote(context.symbols.name(id));
         let message =
             format!("{name} is not defined, so it is read as memory; if it is a constant, define it with `=`");
-        context.suspects.push(Suspect { symbol: id, severity: Severity::Warning, fault: Fault::new(text, message) });
+        context.suspect(id, Severity::Warning, text, message);
     }
 
     let mut memory = address(terms).and_then(checked_address).map_err(|message| Fault::new(text, message))?;

@@ -58,6 +58,12 @@ pub struct Context {
     pub suspects: Vec<Suspect>,
 }
 
+impl Context {
+    fn suspect(&mut self, symbol: SymbolId, severity: Severity, part: &str, message: String) {
+        self.suspects.push(Suspect { symbol, severity, fault: Fault::new(part, message) });
+    }
+}
+
 /// A use of a symbol that is likely a mistake, unless something later defines the symbol.
 pub struct Suspect {
     pub symbol: SymbolId,

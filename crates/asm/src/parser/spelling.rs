@@ -45,8 +45,8 @@ pub fn closest<'a>(typed: &str, candidates: &mut dyn Iterator<Item = &'a str>) -
 
 /// The mnemonic nearest to `typed` among those that `suits`.
 pub fn closest_mnemonic(typed: &str, suits: &dyn Fn(Mnemonic) -> bool) -> Option<&'static str> {
-    let mut candidates = COMMON.split(' ').filter_map(Mnemonic::find).chain(Mnemonic::all());
-    closest(typed, &mut candidates.by_ref().filter(|mnemonic| suits(*mnemonic)).map(Mnemonic::name))
+    let candidates = COMMON.split(' ').filter_map(Mnemonic::find).chain(Mnemonic::all());
+    closest(typed, &mut candidates.filter(|mnemonic| suits(*mnemonic)).map(Mnemonic::name))
 }
 
 /// Whether `word` is more likely a typo than a name. Unlike a search of all mnemonics, it is quick.

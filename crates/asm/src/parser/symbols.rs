@@ -72,6 +72,12 @@ impl Symbols {
         })
     }
 
+    /// The symbol called `name`, which is added if it is new.
+    pub fn named(&mut self, name: &str) -> &mut Symbol {
+        let id = self.intern(name);
+        &mut self[id]
+    }
+
     /// What `id` stands for in an expression.
     pub fn value(&mut self, id: SymbolId) -> Value {
         let symbol = &mut self[id];

@@ -47,11 +47,8 @@ pub fn target(text: &str, context: &mut Context) -> Result<Option<Target>> {
         let after_module = word.rsplit_once('.').filter(|(module, digits)| !module.is_empty() && digits.len() > 5);
         target.address = in_parentheses.or_else(|| address(after_module.map_or(word, |(_, digits)| digits)));
         if target.address.is_some() {
-            let name = annotation.unwrap_or(if in_parentheses.is_some() {
-                text.split(" (").next().unwrap_or(text)
-            } else {
-                word
-            });
+            let before_address = in_parentheses.and(text.split(" (").next());
+            let name = annotation.or(before_address).unwrap_or(word);
             let is_number = annotation.is_none() && name.starts_with(|first: char| first.is_ascii_digit());
             target.value.symbol = (!is_number).then(|| context.symbols.intern(name));
             return Ok(Some(target));

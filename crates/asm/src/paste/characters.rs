@@ -46,8 +46,7 @@ impl<'a> Cleaned<'a> {
 
     /// The lines that are not blank.
     pub fn lines(&self) -> Vec<Line<'_>> {
-        let lines = self.lines.iter().zip(1..).map(|((_, text), number)| Line { number, offset: 0, text });
-        lines.map(|line| line.take(line.text.len()).skip(0)).filter(|line| !line.text.is_empty()).collect()
+        Line::all(self.lines.iter().map(|(_, text)| &**text))
     }
 
     /// Turns a span of a cleaned line into the span of the user's line.

@@ -1,16 +1,16 @@
 //! Rows with columns: the output of disassemblers, debuggers, profilers and JIT compilers.
 
 use super::layout::{Layout, MOST_LEADING_NUMBERS, bytes_of, resembles};
-use super::row::{Cell, Number, Row, Shape};
+use super::row::{Number, Row, Shape};
 use super::transcript::{Entry, Fit, Transcript, fit};
 use super::weights::{self, Weight};
 use super::words::{
     first_word, is_instruction, names_register, split_word, starts_with_mnemonic, without_comment, without_label,
 };
 use super::{Line, dump, headers, symbols};
-use crate::Diagnostic;
 use crate::assembler::marker;
 use crate::text::{contains_folded, starts_with_any, strip_prefix_folded, strip_suffix_folded};
+use crate::{Diagnostic, parser};
 
 /// How tools begin a row that holds data.
 const DATA: [&str; 7] = ["??", "jump table", "dd ", "dq ", "dw ", ".long", ".quad"];
@@ -22,7 +22,7 @@ const DATA_SECTIONS: [&str; 4] = ["data", "bss", "extern", "got"];
 const MOST_UNKNOWN_COLUMNS: usize = 12;
 
 /// The most bytes that one `<rep N>` of NASM's stands for.
-const MOST_REPEATED_BYTES: usize = 1024;
+const MOST_REPEATED_BYTES: u64 = 1024;
 
 pub(super) fn read<'a>(rows: &[Row<'a>], layout: &Layout, transcript: &mut Transcript<'a>) {
     let mut reader = Reader {
@@ -172,18 +172,11 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn repeat_bytes(&mut self, row: &Row) {
-        if !row.columns.contains('<') {
-            return;
-        }
-        let count = row.cells().find_map(|cell| match cell {
-            Cell::Place(place) => {
-                usize::from_str_radix(strip_prefix_folded(place, "rep ")?.trim_end_matches(['h', 'H']), 16).ok()
-            }
-            _ => None,
-        });
-        if let Some(count) = count.filter(|count| count.saturating_mul(self.bytes.len()) <= MOST_REPEATED_BYTES) {
-            self.bytes = self.bytes.repeat(count);
-        } else if count.is_some() {
+        let digits = row.place().and_then(|place| strip_prefix_folded(place, "rep "));
+        let Some(count) = digits.and_then(parser::address) else { return };
+        if count.saturating_mul(self.bytes.len() as u64) <= MOST_REPEATED_BYTES {
+            self.bytes = self.bytes.repeat(count as usize);
+        } else {
             let message =
                 format!("a listing's line may repeat to {MOST_REPEATED_BYTES} bytes; paste the source instead");
             self.transcript.diagnostics.push(Diagnostic::error(row.line.span(), message));

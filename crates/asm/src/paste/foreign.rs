@@ -10,32 +10,21 @@ const SAMPLE: usize = 400;
 
 const X86_32: &str = "32-bit x86";
 
-/// Code that is not x86-64.
-#[derive(Clone, Copy)]
-pub(super) struct Foreign {
-    pub name: &'static str,
-    /// The first line that shows it.
-    pub line: u32,
-}
-
-impl Foreign {
-    pub fn refusal(self) -> Listing {
-        super::refusal(self.line, self.name, crate::file::unsupported_architecture(self.name))
-    }
+/// The refusal of code for the processor `name`, which `line` is the first to show.
+fn refusal(name: &'static str, line: u32) -> Box<Listing> {
+    Box::new(super::refusal(line, name, crate::file::unsupported_architecture(name)))
 }
 
 /// Refuses code for another processor. Code that may be 32-bit but is valid as 64-bit gets a warning.
-pub(super) fn check(lines: &[Line]) -> Result<Option<Diagnostic>, Foreign> {
+pub(super) fn check(lines: &[Line]) -> Result<Option<Diagnostic>, Box<Listing>> {
     let (mut native, mut wide, mut sampled) = (0, false, 0);
-    let mut others: Vec<(Foreign, usize)> = Vec::new();
+    // Each other processor, with its first line and how many registers show it.
+    let mut others: Vec<(&str, u32, usize)> = Vec::new();
     let (mut narrow_stack, mut narrow_address) = (None, None);
     for line in lines.iter().take(SAMPLE * 10) {
         let code = without_comment(line.text);
-        if contains_folded(code, "elf32-i386")
-            || code.eq_ignore_ascii_case(".code32")
-            || code.eq_ignore_ascii_case("bits 32")
-        {
-            return Err(Foreign { name: X86_32, line: line.number });
+        if contains_folded(code, "elf32-i386") || is_one_of(code, &[".code32", "bits 32"]) {
+            return Err(refusal(X86_32, line.number));
         }
         // Macros may give x86's registers any name.
         if starts_with_any(code, &["%define", "%include", "%macro"]) {
@@ -62,9 +51,9 @@ pub(super) fn check(lines: &[Line]) -> Result<Option<Diagnostic>, Foreign> {
                     && is_operation(previous) =>
                 {
                     if let Some(name) = architecture_of(name, code.contains('[')) {
-                        match others.iter_mut().find(|(other, _)| other.name == name) {
-                            Some((_, count)) => *count += 1,
-                            None => others.push((Foreign { name, line: line.number }, 1)),
+                        match others.iter_mut().find(|(other, ..)| *other == name) {
+                            Some((.., count)) => *count += 1,
+                            None => others.push((name, line.number, 1)),
                         }
                     }
                 }
@@ -79,13 +68,14 @@ pub(super) fn check(lines: &[Line]) -> Result<Option<Diagnostic>, Foreign> {
             break;
         }
     }
-    if let Some(&(other, _)) = others.iter().max_by_key(|(_, count)| count).filter(|(_, count)| *count > native) {
-        return Err(other);
+    if let Some(&(name, line, _)) = others.iter().max_by_key(|(.., count)| count).filter(|(.., count)| *count > native)
+    {
+        return Err(refusal(name, line));
     }
     match (narrow_stack, narrow_address) {
-        _ if wide => Ok(None),
-        (Some(line), _) if lines.len() > 1 => Err(Foreign { name: X86_32, line }),
-        (_, Some(line)) if lines.len() > 1 => {
+        _ if wide || lines.len() == 1 => Ok(None),
+        (Some(line), _) => Err(refusal(X86_32, line)),
+        (_, Some(line)) => {
             let message = "this looks like 32-bit code; it is read as 64-bit code with address-size prefixes";
             Ok(Some(Diagnostic::warning(line.span(), message)))
         }
@@ -94,11 +84,11 @@ pub(super) fn check(lines: &[Line]) -> Result<Option<Diagnostic>, Foreign> {
 }
 
 /// Refuses a dump that holds ARM64's `ret` or `nop`.
-pub(super) fn check_bytes(transcript: &Transcript) -> Result<(), Foreign> {
+pub(super) fn check_bytes(transcript: &Transcript) -> Option<Listing> {
     let is_arm =
         transcript.bytes.windows(4).any(|word| matches!(word, [0xc0, 0x03, 0x5f, 0xd6] | [0x1f, 0x20, 0x03, 0xd5]));
     let line = transcript.entries.first().map_or(1, |entry| entry.line.number);
-    if is_arm && !transcript.is_valid_code() { Err(Foreign { name: "ARM64", line }) } else { Ok(()) }
+    (is_arm && !transcript.is_valid_code()).then(|| *refusal("ARM64", line))
 }
 
 /// Whether a word could be some processor's mnemonic, and is no byte of a hex dump.

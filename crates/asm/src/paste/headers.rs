@@ -1,6 +1,6 @@
 //! The lines with which tools announce a function.
 
-use super::row::{Cell, Row};
+use super::row::Row;
 use super::transcript::Transcript;
 use super::words::split_word;
 use crate::text::{contains_folded, find_folded, is_decimal, starts_with_any, strip_prefix_folded};
@@ -23,11 +23,9 @@ pub(super) fn note(row: &Row, transcript: &mut Transcript) -> bool {
 
 pub(super) fn function_name(row: &Row) -> Option<String> {
     let text = row.text.text;
-    let place = |cell| if let Cell::Place(place) = cell { Some(place) } else { None };
+
     // objdump's `1180 <mix>:`, and the first line of gdb's `x/i`.
-    if row.columns.contains('<')
-        && let Some(place) = row.cells().find_map(place)
-    {
+    if let Some(place) = row.place() {
         let is_whole_line = text.is_empty() && row.columns.ends_with(">:");
         let has_offset =
             place.rsplit_once(['+', '-']).is_some_and(|(_, offset)| offset.starts_with(|c: char| c.is_ascii_digit()));

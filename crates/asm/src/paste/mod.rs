@@ -61,17 +61,15 @@ fn give_up(growth: &mut Growth) -> Listing {
 }
 
 fn read_within<const WHOLE: bool>(text: &str, options: &Options, growth: &mut Growth) -> Listing {
+    let too_long = |limit: usize, unit: &str| {
+        refusal(1, "text", format!("the text is over {limit} {unit} long; paste only the functions of interest"))
+    };
     if text.len() > limits::TEXT_BYTES {
-        let limit = limits::TEXT_BYTES >> 20;
-        return refusal(1, "text", format!("the text is over {limit} MB long; paste only the functions of interest"));
+        return too_long(limits::TEXT_BYTES >> 20, "MB");
     }
     let count = |end| text.bytes().filter(|&byte| byte == end).count();
     if text.len() > limits::LINES && count(b'\n').max(count(b'\r')) > limits::LINES {
-        return refusal(
-            1,
-            "text",
-            format!("the text is over {} lines long; paste only the functions of interest", limits::LINES),
-        );
+        return too_long(limits::LINES, "lines");
     }
     // With `-g`, clang 14 echoes each byte of an expression in a comment.
     if text.match_indices('\0').any(|(at, _)| !text[..at].ends_with("# ")) {
@@ -145,13 +143,13 @@ fn read_rows<'a, const WHOLE: bool>(
     growth: &mut Growth,
 ) -> Listing {
     match foreign::check(lines) {
-        Err(other) => return other.refusal(),
+        Err(refusal) => return *refusal,
         Ok(doubt) => transcript.diagnostics.extend(doubt),
     }
     if layout.is_dump {
         dump::read(rows, &mut transcript);
-        if let Err(other) = foreign::check_bytes(&transcript) {
-            return other.refusal();
+        if let Some(refusal) = foreign::check_bytes(&transcript) {
+            return refusal;
         }
     } else if layout.has_columns() {
         disassembly::read(rows, &layout, &mut transcript);
@@ -212,7 +210,14 @@ struct Line<'a> {
     text: &'a str,
 }
 
-impl Line<'_> {
+impl<'a> Line<'a> {
+    /// The lines among `texts` that are not blank.
+    fn all(texts: impl Iterator<Item = &'a str>) -> Vec<Self> {
+        let lines =
+            texts.zip(1..).map(|(text, number)| Self { number, offset: 0, text: text.trim_ascii_end() }.skip(0));
+        lines.filter(|line| !line.text.is_empty()).collect()
+    }
+
     /// The line without its first `bytes` bytes.
     fn skip(self, bytes: usize) -> Self {
         let text = self.text[bytes..].trim_ascii_start();

@@ -3,12 +3,12 @@
 //! The text does not give the length of every NOP and jump. Those lengths are chosen so that each target is the start
 //! of an instruction, and the lines get the addresses that follow.
 
-use super::transcript::{Entry, Transcript};
+use super::transcript::Transcript;
 use super::words::{split_word, without_comment, without_label};
 use crate::assembler::assemble_within;
 use crate::limits::Growth;
 use crate::text::{is_hex, starts_with_any};
-use crate::{Diagnostic, Instruction, Options, SourceLine};
+use crate::{Diagnostic, Instruction, Label, Options, Severity, SourceLine};
 
 /// How many layouts are followed at once.
 const MOST_LAYOUTS: usize = 16;
@@ -44,16 +44,12 @@ pub(super) fn place(transcript: &mut Transcript, options: &Options, growth: &mut
     for entry in entries.iter_mut() {
         entry.rewritten = branch(entry.line.text).map(|it| format!("{} \"{}\"", it.mnemonic, it.function));
     }
-    let text = |entry: &'_ Entry| entry.rewritten.clone().unwrap_or_else(|| entry.line.text.to_owned());
-    let texts: Vec<_> = entries.iter().map(text).collect();
-    let lines: Vec<_> = texts.iter().zip(1..).map(|(text, number)| SourceLine::new(number, text)).collect();
+    let lines: Vec<_> = entries.iter().zip(1..).map(|(entry, number)| SourceLine::new(number, entry.text())).collect();
     let draft = assemble_within(&lines, options, growth);
 
     let mut address = 0_u64;
-    let heads = draft
-        .labels
-        .iter()
-        .filter(|label| label.function || entries[label.line as usize - 1].line.text.starts_with('<'));
+    let is_head = |label: &&Label| label.function || entries[label.line as usize - 1].line.text.starts_with('<');
+    let heads = draft.labels.iter().filter(is_head);
     let heads: Vec<_> = [(0, "")].into_iter().chain(heads.map(|label| (label.index, &*label.name))).collect();
     for (at, &(start, name)) in heads.iter().enumerate() {
         let code = &draft.instructions[start..heads.get(at + 1).map_or(draft.instructions.len(), |next| next.0)];
@@ -78,15 +74,13 @@ pub(super) fn place(transcript: &mut Transcript, options: &Options, growth: &mut
                     "the function's start is missing, so this branch is taken to lead to the first instruction";
                 transcript.diagnostics.push(Diagnostic::warning(span, message));
                 let first = &mut entries[entry_of(&code[0])];
-                first.rewritten = Some(format!(".Ltop: {}", without_label(&text(first))));
+                first.rewritten = Some(format!(".Ltop: {}", without_label(first.text())));
                 entries[entry_of(instruction)].rewritten = Some(format!("{mnemonic} .Ltop"));
                 continue;
             } else {
                 let message = "no instruction seems to start at this target; disassemble again with addresses";
-                let is_excerpt = name.is_empty();
-                let diagnostic =
-                    if is_excerpt { Diagnostic::warning(span, message) } else { Diagnostic::error(span, message) };
-                transcript.diagnostics.push(diagnostic);
+                let severity = if name.is_empty() { Severity::Warning } else { Severity::Error };
+                transcript.diagnostics.push(Diagnostic::new(span, severity, message.into()));
                 format!("{mnemonic} \"{function}+{offset:#x}\"")
             });
         }
@@ -128,11 +122,8 @@ fn lengths(instruction: &Instruction, offset: u64, target: Option<u64>) -> [u64;
         return if is_short { [short, length] } else { [length, if target.is_some() { length } else { short }] };
     } else if decoded.is_jcc_short() || decoded.is_jmp_short() {
         let near = length + if decoded.is_jcc_short() { 4 } else { 3 };
-        return if target.is_some_and(|target| offset + length > target.saturating_add(128)) {
-            [near; 2]
-        } else {
-            [length, near]
-        };
+        let is_far = target.is_some_and(|target| offset + length > target.saturating_add(128));
+        return [if is_far { near } else { length }, near];
     }
     // A displacement of zero that is printed has one byte or four.
     let prints_zero = ["0x0(%r", "0x0(%e", "+0x0]"].iter().any(|zero| instruction.source.contains(zero));

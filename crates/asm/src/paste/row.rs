@@ -61,6 +61,12 @@ impl<'a> Row<'a> {
         Cells { text_bytes: self.text.text.len(), ..Cells::new(self.line.text) }
     }
 
+    /// What is in the first `<>` among the columns.
+    pub fn place(&self) -> Option<&'a str> {
+        let place = |cell| if let Cell::Place(place) = cell { Some(place) } else { None };
+        self.columns.contains('<').then(|| self.cells().find_map(place))?
+    }
+
     pub fn numbers(&self) -> impl Iterator<Item = Number<'a>> + use<'a> {
         self.cells().filter_map(|cell| if let Cell::Number(number) = cell { Some(number) } else { None })
     }

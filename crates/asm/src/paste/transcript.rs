@@ -4,10 +4,11 @@ use super::Line;
 use super::edits::{self, Spelling};
 use super::weights::Weight;
 use crate::assembler::assemble_within;
+use crate::decode::is_exit;
 use crate::limits::Growth;
 use crate::text::{append_words, find_folded};
 use crate::{Diagnostic, Label, Listing, Options, Severity, SourceLine, Span};
-use iced_x86::{Decoder, DecoderError, DecoderOptions, FlowControl, Mnemonic};
+use iced_x86::{Decoder, DecoderError, DecoderOptions, Mnemonic};
 use std::ops::Range;
 
 /// How some bytes decode.
@@ -44,6 +45,11 @@ pub(super) struct Entry<'a> {
 impl<'a> Entry<'a> {
     pub fn new(line: Line<'a>) -> Self {
         Self { line, ..Self::default() }
+    }
+
+    /// What the assembler reads.
+    pub fn text(&self) -> &str {
+        self.rewritten.as_deref().unwrap_or(self.line.text)
     }
 }
 
@@ -188,9 +194,7 @@ impl<'a> Transcript<'a> {
         }
         let is_filler = matches!(instruction.mnemonic(), Mnemonic::Nop | Mnemonic::Int3 | Mnemonic::Hlt);
         if !is_filler && self.bytes[start] != 0 {
-            use FlowControl::{Exception, IndirectBranch, Return, UnconditionalBranch};
-            self.after_exit =
-                matches!(instruction.flow_control(), Return | UnconditionalBranch | IndirectBranch | Exception);
+            self.after_exit = is_exit(&instruction);
         }
         Ok(start + instruction.len())
     }
@@ -209,12 +213,11 @@ impl<'a> Transcript<'a> {
         }
     }
 
-    /// Assembles the entries. Text that differs from the bytes beside it was edited, and wins.
+    /// Assembles the entries, whose last run has ended. Text that differs from the bytes beside it was edited, and wins.
     pub fn assemble(mut self, options: &Options, spelling: Spelling, growth: &mut Growth) -> Listing {
-        self.end_run();
         let amount = |entry: &Entry| if let Some(Weight::Amount(amount)) = entry.weight { amount } else { 0.0 };
         let total: f32 = self.entries.iter().map(amount).sum();
-        let source_line = |entry: &'_ Entry| SourceLine {
+        let lines = self.entries.iter().map(|entry| SourceLine {
             number: entry.line.number,
             offset: entry.line.offset,
             address: entry.address,
@@ -223,13 +226,9 @@ impl<'a> Transcript<'a> {
                 Weight::Amount(amount) => 100.0 * (amount / total.max(f32::MIN_POSITIVE)),
             }),
             bytes: self.bytes.get(entry.bytes.clone()).filter(|bytes| !bytes.is_empty()),
-            text: "",
-        };
-        let with_text = self.entries.iter().map(|entry| SourceLine {
-            text: entry.rewritten.as_deref().unwrap_or(entry.line.text),
-            ..source_line(entry)
+            text: entry.text(),
         });
-        let mut lines: Vec<_> = with_text.collect();
+        let mut lines: Vec<_> = lines.collect();
         let mut edited = Vec::new();
         for index in edits::edited(&lines, options, spelling, growth) {
             let line = &mut lines[index];
@@ -250,12 +249,12 @@ impl<'a> Transcript<'a> {
             self.diagnostics.extend(edits::gaps(&listing, !self.bytes.is_empty(), edited).take(crate::limits::ERRORS));
         }
         listing.ignored.append(&mut self.ignored);
-        listing.ignored.sort_by_cached_key(|span| (span.line, span.column));
+        listing.sort_ignored();
         // Errors must not be the ones that are cut off.
         self.diagnostics.sort_by_cached_key(|diagnostic| u32::from(diagnostic.severity != Severity::Error));
         self.diagnostics.truncate(crate::limits::ERRORS);
         listing.diagnostics.append(&mut self.diagnostics);
-        listing.diagnostics.sort_by_cached_key(|diagnostic| diagnostic.span.line);
+        listing.sort_diagnostics();
         listing
     }
 

@@ -48,22 +48,11 @@ pub fn split(list: &str, at_spaces: bool, most: usize) -> Vec<&str> {
     let bytes = list.as_bytes();
     let (mut parts, mut start, mut index, mut depth) = (Vec::new(), 0, 0, 0_u32);
     while index < bytes.len() && parts.len() + 1 < most {
-        let is_gap = at_spaces
-            && match (&bytes[start..index], bytes[index..].split_first()) {
-                ([.., last], Some((b' ' | b'\t', after))) if is_name_byte(*last) || b")]}\"".contains(last) => {
-                    match after.trim_ascii_start() {
-                        [b'-' | b'%', next, ..] => !next.is_ascii_whitespace(),
-                        [next, ..] => is_name_byte(*next) || b"([\"\\".contains(next),
-                        [] => false,
-                    }
-                }
-                _ => false,
-            };
         match bytes[index] {
             b'(' | b'[' | b'{' => depth += 1,
             b')' | b']' | b'}' => depth = depth.saturating_sub(1),
             b'"' | b'\'' => index += skip_quoted(&bytes[index..]) - 1,
-            byte if depth == 0 && (byte == b',' || is_gap) => {
+            byte if depth == 0 && (byte == b',' || at_spaces && is_gap(&bytes[start..index], &bytes[index..])) => {
                 parts.push(list[std::mem::replace(&mut start, index + 1)..index].trim_ascii());
             }
             _ => {}
@@ -72,6 +61,18 @@ pub fn split(list: &str, at_spaces: bool, most: usize) -> Vec<&str> {
     }
     parts.extend((!list.is_empty()).then(|| list[start..].trim_ascii()));
     parts
+}
+
+/// Whether `rest` starts with space that parts the value `before` it from another.
+fn is_gap(before: &[u8], rest: &[u8]) -> bool {
+    let ([.., last], [b' ' | b'\t', after @ ..]) = (before, rest) else { return false };
+    let ends_value = is_name_byte(*last) || b")]}\"".contains(last);
+    ends_value
+        && match after.trim_ascii_start() {
+            [b'-' | b'%', next, ..] => !next.is_ascii_whitespace(),
+            [next, ..] => is_name_byte(*next) || b"([\"\\".contains(next),
+            [] => false,
+        }
 }
 
 impl Template {

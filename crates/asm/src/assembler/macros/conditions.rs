@@ -48,30 +48,26 @@ impl Assembler {
             a == b || test.ends_with("dni") && a.eq_ignore_ascii_case(b)
         });
         let (is_macro, first) = (self.macros.is_macro(split_word(operands).0), operands.bytes().next().unwrap_or(0));
-        let kind = match test.strip_prefix('n').filter(|_| test != "num").unwrap_or(test) {
+        let negated = test.strip_prefix('n').filter(|_| test != "num");
+        let is_of_kind = match negated.unwrap_or(test) {
+            "def" => Some(is_defined),
+            "b" | "empty" => Some(operands.is_empty()),
+            "c" | "idn" | "idni" => Some(is_same),
             "num" => Some(operands.trim_start_matches('-').starts_with(|first: char| first.is_ascii_digit())),
             "id" => Some(is_name_byte(first) && !first.is_ascii_digit()),
             "str" => Some(matches!(first, b'"' | b'\'' | b'`')),
-            "empty" => Some(operands.is_empty()),
             "macro" => Some(is_macro),
             _ => None,
         };
-        if let Some(is_of_kind) = kind {
-            return Ok(is_of_kind != (test.starts_with('n') && test != "num"));
+        if let Some(is_of_kind) = is_of_kind {
+            return Ok(is_of_kind != negated.is_some());
         }
-        let mut value = || {
-            let known = evaluate(operands, &mut self.context)?.known();
-            known.ok_or_else(|| {
-                Fault::new(operands, "a condition must be a constant, defined before it is used or with -D")
-            })
-        };
+        let message = "a condition must be a constant, defined before it is used or with -D";
+        let mut value = || evaluate(operands, &mut self.context)?.known().ok_or_else(|| Fault::new(operands, message));
         Ok(match test {
-            "def" => is_defined,
-            "ndef" | "notdef" => !is_defined,
-            "b" => operands.is_empty(),
-            "nb" => !operands.is_empty(),
-            "c" | "idn" | "idni" | "eqs" => is_same,
-            "nc" | "nidn" | "nidni" | "nes" => !is_same,
+            "notdef" => !is_defined,
+            "eqs" => is_same,
+            "nes" => !is_same,
             "" | "ne" => value()? != 0,
             "eq" | "n" => value()? == 0,
             "gt" => value()? > 0,

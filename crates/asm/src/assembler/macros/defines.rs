@@ -17,19 +17,18 @@ impl Assembler {
         let (first, rest) = split_word(operands);
         let mut expanded = || self.expand_defines(rest, site).unwrap_or_else(|| rest.to_owned());
         match name {
-            "define" | "idefine" => self.define(operands),
             "xdefine" if !operands[first.len()..].starts_with('(') => {
                 let text = expanded();
                 self.macros.define(first, Vec::new(), &text);
             }
-            "xdefine" => self.define(operands),
+            "define" | "idefine" | "xdefine" => self.define(operands),
             "assign" | "iassign" => {
                 let value = evaluate(&expanded(), &mut self.context)?.known();
                 let value =
                     value.ok_or_else(|| Fault::new(rest, "this must be a constant, defined before it is used"))?;
                 self.macros.define(first, Vec::new(), &value.to_string());
             }
-            "undef" => drop(self.macros.defines.remove(first)),
+            "undef" => self.macros.undefine(first),
             "use" => self.smart_align |= first.eq_ignore_ascii_case("smartalign"),
             "include" => self.missing_file(operands, site)?,
             "error" | "fatal" => {
@@ -46,10 +45,8 @@ impl Assembler {
             }
             "line" | "pragma" | "warning" | "push" | "pop" => {}
             _ => {
-                return Err(Fault::new(
-                    operands,
-                    format!("the directive {} is not supported", quote(&format!("%{name}"))),
-                ));
+                let message = format!("the directive {} is not supported", quote(&format!("%{name}")));
+                return Err(Fault::new(operands, message));
             }
         }
         Ok(true)
@@ -107,20 +104,18 @@ impl Assembler {
             let (start, word) = (index, split_word(&text[index..]).0);
             index += word.len();
             let Some(template) = self.macros.defines.get(word).cloned() else { continue };
-            let is_call = !template.parameters.is_empty() && text[index..].trim_ascii_start().starts_with('(');
-            if !is_call && !template.parameters.is_empty() {
-                continue;
-            }
-            let rest = text[index..].trim_ascii_start();
-            let list = &rest[..if is_call { group(rest.as_bytes()) } else { 0 }];
-            // After a bracket that is never closed, there is nothing to replace.
-            if is_call && list.is_empty() {
-                break;
-            } else if is_call {
-                index = text.len() - rest.len() + list.len();
+            let mut list = "";
+            if !template.parameters.is_empty() {
+                let rest = text[index..].trim_ascii_start();
+                if !rest.starts_with('(') {
+                    continue;
+                }
+                // After a bracket that is never closed, there is nothing to replace.
+                let length @ 1.. = group(rest.as_bytes()) else { break };
+                (list, index) = (&rest[1..length - 1], text.len() - rest.len() + length);
             }
             self.macros.depth += 1;
-            let list = list.get(1..list.len().saturating_sub(1)).unwrap_or_default();
+
             let expanded = self.spend(0, list.len(), site).then(|| self.expand_defines(list, site)).flatten();
             let arguments: Vec<_> = split_operands(expanded.as_deref().unwrap_or(list)).collect();
             let filled = template.fill(&template.body[0].0, &arguments, 0);

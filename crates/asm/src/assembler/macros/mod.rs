@@ -67,9 +67,7 @@ impl Macros {
     }
 
     pub fn undefine(&mut self, name: &str) {
-        if !self.defines.is_empty() {
-            self.defines.remove(name);
-        }
+        self.defines.remove(name);
     }
 
     pub fn unfinished(&self) -> Option<(Span, &'static str)> {
@@ -233,7 +231,7 @@ impl Assembler {
                 && count.trim_ascii_end().bytes().last().is_some_and(|last| is_name_byte(last) || last == b')')
         });
         let (count, statement) = found.ok_or_else(|| Fault::new(operands, "`times` takes a count and a statement"))?;
-        if !self.sections.holds_code(self.program.section) {
+        if !self.is_in_code_section() {
             return self.reserve(0, site);
         }
         let count = self.count(count.trim_ascii_end())?;

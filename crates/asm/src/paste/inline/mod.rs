@@ -121,18 +121,16 @@ pub(super) fn extract(output: &mut Output, growth: &mut Growth) {
     operands.guesses.iter().for_each(|(line, message)| warn(*line, message));
     let is_mostly_c = c_statements.len() > output.lines.len();
     if let Some(line) = first_loop.or(c_statements.first().copied().filter(|_| is_mostly_c)) {
-        warn(
-            line,
-            "only the `asm` statements are read; to count the C around them too, give the output of `gcc -O2 -S`",
-        );
+        let message =
+            "only the `asm` statements are read; to count the C around them too, give the output of `gcc -O2 -S`";
+        warn(line, message);
         output.lines.truncate(if output.lines.len() <= FEWEST_AMONG_C { 0 } else { usize::MAX });
     }
     if growth.exceeded
         && let Some((_, origin)) = output.lines.first()
     {
         let message = format!("the inline assembly is past the limit of {} statements", limits::EXPANDED_STATEMENTS);
-        *output =
-            Output { diagnostics: vec![Diagnostic::error(origin.span, message).everywhere()], ..Output::default() };
+        *output = Output::refusal(origin.span, message);
     }
 }
 

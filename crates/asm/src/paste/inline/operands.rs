@@ -150,9 +150,8 @@ impl<'a> Operands<'a> {
         let constant = || {
             let digits =
                 value.iter().map(|it| if is_name(it.0) { it.0 } else { it.0.trim_end_matches(['u', 'U', 'l', 'L']) });
-            evaluate(&digits.collect::<String>(), &mut Context { syntax: Syntax::Nasm, ..Context::default() })
-                .ok()?
-                .known()
+            let mut context = Context { syntax: Syntax::Nasm, ..Context::default() };
+            evaluate(&digits.collect::<String>(), &mut context).ok()?.known()
         };
         if let Some(number) = allows("ingIJKLMNeZ").then(constant).flatten() {
             return Place::Text("$", number.to_string());
@@ -272,10 +271,9 @@ impl<'a> Operands<'a> {
                         && (VECTORS..MASKS).contains(&number)
                         && self.find(name).is_some_and(|it| it.size == 0)
                     {
-                        self.guess(
-                            line,
-                            "a vector's type is not declared here, so it gets the smallest register that fits".into(),
-                        );
+                        let message =
+                            "a vector's type is not declared here, so it gets the smallest register that fits";
+                        self.guess(line, message.into());
                     }
                     format!("%{}", spell(number, size))
                 }

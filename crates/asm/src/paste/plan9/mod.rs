@@ -32,12 +32,7 @@ fn is_go(text: &str) -> bool {
 /// Whether the transcript's lines are Go's.
 pub(super) fn is_used_in(transcript: &Transcript) -> bool {
     const SAMPLE: usize = 50;
-    transcript
-        .entries
-        .iter()
-        .filter(|entry| !entry.line.text.is_empty())
-        .take(SAMPLE)
-        .any(|entry| is_go(entry.line.text))
+    transcript.entries.iter().map(|entry| entry.line.text).filter(|text| !text.is_empty()).take(SAMPLE).any(is_go)
 }
 
 /// Whether lines that have yet to be preprocessed are Go's.

@@ -72,8 +72,8 @@ pub fn operation(name: &str, has_vectors: bool) -> Operation {
         return sized(renamed.unwrap_or(if name == "movl" { "movd" } else { plain }), size, size);
     }
     match last.map(|size| (&name[..name.len() - 1], size)) {
-        _ if name.eq_ignore_ascii_case("movsxd") => sized(name, 8, 4),
-        _ if name.eq_ignore_ascii_case("call") => sized(name, 8, 8),
+        _ if name == "movsxd" => sized(name, 8, 4),
+        _ if name == "call" => sized(name, 8, 8),
         Some(("crc32", size)) => sized("crc32", size.max(4), size),
         Some(("movs" | "stos" | "lods" | "scas" | "cmps", size)) => {
             sized(&if size == 4 { name.replace("sl", "sd") } else { name.to_owned() }, 0, 0)

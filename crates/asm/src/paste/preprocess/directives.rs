@@ -132,10 +132,9 @@ impl Preprocessor<'_> {
             return Ok(());
         }
         self.macros.spend(text.len())?;
-        let lines =
-            text.lines().zip(1..).map(|(text, number)| Line { number, offset: 0, text }.take(text.len()).skip(0));
+
         self.files_open.push(name);
-        self.file(&lines.filter(|line| !line.text.is_empty()).collect::<Vec<_>>(), Some(origin.span))?;
+        self.file(&Line::all(text.lines()), Some(origin.span))?;
         self.files_open.pop();
         Ok(())
     }

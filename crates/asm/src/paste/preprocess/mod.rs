@@ -72,9 +72,7 @@ pub(super) fn run(
         if let Err(Failure::Limit(limit)) = it.file(lines, None) {
             growth.exceeded = true;
             let span = Span { line: it.macros.line, column: 1, length: 1 };
-            let diagnostics =
-                vec![Diagnostic::error(span, format!("macros, conditions and includes {limit}")).everywhere()];
-            return Output { diagnostics, ..Output::default() };
+            return Output::refusal(span, format!("macros, conditions and includes {limit}"));
         }
         for open in std::mem::take(&mut it.conditions) {
             it.report(Diagnostic::error(Span::default(), "this condition has no `#endif`"), &open.origin);

@@ -40,6 +40,11 @@ pub(in crate::paste) struct Output {
 }
 
 impl Output {
+    /// No lines, and one error about the whole input.
+    pub fn refusal(span: Span, message: String) -> Self {
+        Self { diagnostics: vec![Diagnostic::error(span, message).everywhere()], ..Self::default() }
+    }
+
     /// The lines, numbered in their own order.
     pub fn numbered(&self) -> Vec<Line<'_>> {
         let lines = self.lines.iter().zip(1..);
@@ -83,7 +88,7 @@ impl Output {
                 listing.diagnostics.push(diagnostic);
             }
         }
-        listing.ignored.sort_by_cached_key(|span| (span.line, span.column));
-        listing.diagnostics.sort_by_cached_key(|diagnostic| diagnostic.span.line);
+        listing.sort_ignored();
+        listing.sort_diagnostics();
     }
 }
