@@ -72,3 +72,15 @@ pub fn append_words(mut start: String, text: &str) -> String {
 pub fn spaced_hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect::<Vec<_>>().join(" ")
 }
+
+/// The runs of letters, digits and underscores in `text`.
+pub fn names(text: &str) -> impl Iterator<Item = &str> {
+    let is_in_name = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        rest = &rest[rest.bytes().position(is_in_name)?..];
+        let (name, after) = rest.split_at(rest.bytes().position(|byte| !is_in_name(byte)).unwrap_or(rest.len()));
+        rest = after;
+        Some(name)
+    })
+}

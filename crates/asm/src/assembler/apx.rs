@@ -1,7 +1,7 @@
 //! Recognises the statements of APX, which no core here has, so that one message covers them all.
 
 use crate::parser::{keyword, readings, register, split_operands, split_word};
-use crate::text::is_listed;
+use crate::text::{is_listed, names};
 
 pub const MESSAGE: &str = "this is APX, which Cyclescope does not model; compile without it, as with `-mno-apxf`";
 
@@ -14,7 +14,6 @@ const UNARY: &str = "inc dec neg not";
 
 /// Whether `statement`, which does not assemble, would with APX.
 pub fn is_needed_by(statement: &str) -> bool {
-    let mut names = statement.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
     let is_new_register = |name: &str| {
         let number = name.strip_prefix(['r', 'R']).map(|rest| rest.trim_end_matches(['d', 'w', 'b', 'l']).parse());
         matches!(number, Some(Ok(16..32_u8)))
@@ -33,5 +32,5 @@ pub fn is_needed_by(statement: &str) -> bool {
         _ => false,
     };
     let start = if word.is_empty() { statement } else { &keyword(word) };
-    has_destination || names.any(is_new_register) || STARTS.split(' ').any(|known| start.starts_with(known))
+    has_destination || names(statement).any(is_new_register) || STARTS.split(' ').any(|known| start.starts_with(known))
 }

@@ -4,7 +4,7 @@ use super::program::{Kind, falls_through, is_call, is_local};
 use super::{Assembler, Site, code};
 use crate::Diagnostic;
 use crate::decode::decode_each;
-use crate::parser::{Result, evaluate, quoted_length, split_operands};
+use crate::parser::{evaluate, quoted_length, split_operands};
 
 const ENDBR64: [u8; 4] = [0xf3, 0x0f, 0x1e, 0xfa];
 
@@ -38,7 +38,7 @@ impl Run {
 
 impl Assembler {
     /// Reads the values of a directive whose items have `size` bytes.
-    pub(super) fn data(&mut self, size: usize, values: &str, site: Site) -> Result<()> {
+    pub(super) fn data(&mut self, size: usize, values: &str, site: Site) {
         if !self.is_in_code_section() {
             return self.reserve(0, site);
         }
@@ -52,14 +52,12 @@ impl Assembler {
         }
         self.run.wide |= size > 1;
         self.extend_run(site);
-        Ok(())
     }
 
     /// Takes `size` bytes that are not code.
-    pub(super) fn reserve(&mut self, size: u64, site: Site) -> Result<()> {
+    pub(super) fn reserve(&mut self, size: u64, site: Site) {
         self.run.other = Some(self.run.other.unwrap_or(0).wrapping_add(size));
         self.extend_run(site);
-        Ok(())
     }
 
     fn extend_run(&mut self, site: Site) {

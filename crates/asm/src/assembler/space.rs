@@ -30,14 +30,15 @@ impl Assembler {
     /// Acts on the directive `name`, in lower case, if it takes space.
     pub(super) fn emitting(&mut self, name: &str, operands: &str, site: Site) -> Result<bool> {
         if let Some(size) = data_size(name) {
-            return self.data(size, operands, site).map(|()| true);
+            self.data(size, operands, site);
+            return Ok(true);
         }
         let mut list = split_operands(operands);
         match name {
-            ".ascii" => self.reserve(operands.len().saturating_sub(2) as u64, site)?,
-            ".asciz" | ".string" => self.reserve(operands.len().saturating_sub(1) as u64, site)?,
+            ".ascii" => self.reserve(operands.len().saturating_sub(2) as u64, site),
+            ".asciz" | ".string" => self.reserve(operands.len().saturating_sub(1) as u64, site),
             ".uleb128" | ".sleb128" | ".secidx" | ".base64" | ".incbin" | ".string16" | ".string32" => {
-                self.reserve(1, site)?
+                self.reserve(1, site)
             }
             ".zero" | ".skip" | ".space" | ".fill" => {
                 let mut number = |text| evaluate(text, &mut self.context).ok().and_then(|value| value.known());
@@ -49,7 +50,7 @@ impl Assembler {
                         let length = self.count(count)?;
                         self.nops(length, 1, site);
                     }
-                    _ => self.reserve(known.wrapping_mul(size as u64), site)?,
+                    _ => self.reserve(known.wrapping_mul(size as u64), site),
                 }
             }
             ".nops" | ".nop" | "npad" => {
@@ -64,7 +65,7 @@ impl Assembler {
             }
             ".align" | ".balign" | ".p2align" | "align" | "alignb" => self.align(name, operands, site)?,
             "even" => self.align("align", "2", site)?,
-            _ if reserves(name) => self.reserve(0, site)?,
+            _ if reserves(name) => self.reserve(0, site),
             _ => return Ok(false),
         }
         Ok(true)

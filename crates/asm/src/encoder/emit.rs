@@ -9,14 +9,13 @@ use arrayvec::ArrayVec;
 type Buffer = ArrayVec<u8, 48>;
 
 /// Some bytes of an instruction, counted from its end so that prefixes can still be added.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Place {
     pub from_end: u8,
     pub size: u8,
 }
 
 /// Machine code, with zeros where a value needs an address.
-#[derive(Clone, Debug)]
 pub struct Encoded {
     pub bytes: Bytes,
     pub displacement: Place,

@@ -9,7 +9,7 @@ use super::table::Mnemonic;
 type Forms = arrayvec::ArrayVec<(Form, &'static [OperandSpec]), 16>;
 
 /// Why a request has no encoding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mismatch {
     /// No form takes these operands.
     Operands,

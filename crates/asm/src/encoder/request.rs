@@ -3,7 +3,7 @@
 use super::form::{Class, MAX_OPERANDS};
 use arrayvec::ArrayVec;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Register {
     pub class: Class,
     /// As encoded, but for the three marks below, whose low four bits are.
@@ -35,11 +35,11 @@ impl Register {
 }
 
 /// An index into the symbol table.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct SymbolId(pub u32);
 
 /// `constant + symbol - minus`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Value {
     pub constant: i64,
     pub symbol: Option<SymbolId>,
@@ -61,7 +61,7 @@ impl Value {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Memory {
     pub segment: Option<Register>,
     pub base: Option<Register>,
@@ -89,7 +89,7 @@ impl Memory {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub enum Operand {
     Register(Register),
     Memory(Memory),
@@ -98,7 +98,7 @@ pub enum Operand {
     Target,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rounding {
     /// `{sae}`
     SuppressExceptions,
@@ -107,7 +107,7 @@ pub enum Rounding {
 }
 
 /// Choices between encodings that mean the same.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Style {
     /// The size in bytes of the displacement or branch offset, if it fits; 0 for the least.
     pub displacement: u8,
@@ -117,7 +117,7 @@ pub struct Style {
     pub sib: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Request {
     pub operands: ArrayVec<Operand, MAX_OPERANDS>,
     /// Legacy prefixes written as words.

@@ -48,7 +48,7 @@ impl Mnemonic {
 }
 
 /// A form in the table.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Entry(u16);
 
 impl Entry {

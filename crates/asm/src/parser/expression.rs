@@ -29,7 +29,7 @@ impl Terms {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum Operator {
     Add,
     Subtract,

@@ -29,7 +29,7 @@ use crate::{Severity, Syntax};
 use std::ops::Range;
 
 /// The tool that wrote the text, as far as that changes what statements mean.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Dialect {
     /// Nothing tells; read as GNU as would.
     #[default]
@@ -72,7 +72,6 @@ pub struct Suspect {
 }
 
 /// Something wrong with a part of a statement.
-#[derive(Debug)]
 pub struct Fault {
     /// Where the part is in memory, which places it in its statement without borrowing that.
     place: Range<usize>,

@@ -10,7 +10,7 @@ use crate::encoder::Value;
 use crate::text::{is_one_of, starts_with_any};
 
 /// Where a branch goes: to the label that `value` names if the text defines it, else to `address`.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Target {
     pub value: Value,
     pub address: Option<u64>,

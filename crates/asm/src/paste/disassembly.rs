@@ -5,7 +5,7 @@ use super::row::{Number, Row, Shape};
 use super::transcript::{Entry, Fit, Transcript, fit};
 use super::weights::{self, Weight};
 use super::words::{
-    first_word, is_instruction, names_register, split_word, starts_with_mnemonic, without_comment, without_label,
+    first_word, is_instruction, names_register, split_field, starts_with_mnemonic, without_comment, without_label,
 };
 use super::{Line, dump, headers, symbols};
 use crate::assembler::marker;
@@ -291,11 +291,11 @@ fn hides_instruction(text: &str, mut has_address: bool) -> bool {
     let mut rest = if text.starts_with('/') { "" } else { without_comment(text) };
     (0..MOST_UNKNOWN_COLUMNS).any(|_| {
         let column;
-        (column, rest) = split_word(rest);
+        (column, rest) = split_field(rest);
         has_address |= column.bytes().filter(u8::is_ascii_hexdigit).count() >= 8 && column.contains('0');
         let has_digit = column.bytes().any(|byte| byte.is_ascii_digit());
         let is_column = has_digit || !column.bytes().any(|byte| byte.is_ascii_alphabetic());
-        let takes_register = || names_register(split_word(split_word(rest).1).0);
+        let takes_register = || names_register(split_field(split_field(rest).1).0);
         is_column
             && starts_with_mnemonic(rest)
             && (has_address || (has_digit || column == "|") && takes_register())

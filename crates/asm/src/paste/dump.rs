@@ -1,7 +1,7 @@
 //! Machine code with no text: hex in any punctuation, the output of xxd, hexdump and od, and HotSpot's `[MachCode]`.
 
 use super::transcript::{Entry, Transcript};
-use super::words::{is_instruction, push_hex, split_word, without_comment, without_label};
+use super::words::{is_instruction, push_hex, split_field, without_comment, without_label};
 use super::{Line, Row, headers};
 use crate::Diagnostic;
 use crate::assembler::marker;
@@ -33,7 +33,7 @@ pub(super) fn is_dump(rows: &[Row]) -> bool {
         _ => (row.is_statement || is_instruction(row.text.text)) && !holds_bytes(row),
     };
     let is_directive = |row: &Row| {
-        let (first, rest) = split_word(row.line.text);
+        let (first, rest) = split_field(row.line.text);
         let is_data = is_one_of(first, &["db", "dw", "dd", "dq"])
             && (starts_with_any(rest, &["0x"]) || rest.contains([',', 'h', 'H']));
         is_data
@@ -155,8 +155,8 @@ pub(super) fn parse(text: &str, bytes: &mut Vec<u8>) -> Option<Position> {
         }
         rest = after.trim_ascii_start();
     }
-    let (offset, groups) = split_word(text);
-    if position.is_offset && offset.len() == SWAPPED_OFFSET_DIGITS && split_word(groups).0.len() == 4 {
+    let (offset, groups) = split_field(text);
+    if position.is_offset && offset.len() == SWAPPED_OFFSET_DIGITS && split_field(groups).0.len() == 4 {
         bytes.as_chunks_mut::<2>().0.iter_mut().for_each(|pair| pair.reverse());
     }
     (!bytes.is_empty() || position.address.is_some()).then_some(position)
@@ -167,8 +167,8 @@ fn is_separator(character: char) -> bool {
 }
 
 fn split_address(text: &str) -> (Position, &str) {
-    let (word, rest) = split_word(text);
-    let next = split_word(rest).0;
+    let (word, rest) = split_field(text);
+    let next = split_field(rest).0;
     let (body, colon) = word.strip_suffix(':').map_or((word, false), |body| (body, true));
     let digits = strip_prefix_folded(body, "0x").unwrap_or(body);
     let is_marked = colon

@@ -3,11 +3,11 @@
 //! Tools spell some instructions in ways of their own, which must not pass for edits. So the less a tool's text is plain
 //! assembly, the more it has to differ from the bytes.
 
-use super::words::{first_word, names, without_comment, without_label};
+use super::words::{first_word, without_comment, without_label};
 use crate::assembler::assemble_within;
 use crate::decode::branch_target;
 use crate::limits::Growth;
-use crate::text::contains_folded;
+use crate::text::{contains_folded, names};
 use crate::{Diagnostic, Instruction, Listing, Options, SourceLine, Span, parser};
 use iced_x86::{Decoder, DecoderOptions, EncodingKind, FlowControl, Mnemonic, OpKind, Register};
 use std::collections::HashMap;

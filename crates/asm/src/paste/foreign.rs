@@ -1,8 +1,8 @@
 //! Recognises code for other processors, so that it gets one clear message instead of an error on every line.
 
-use super::words::{names, register_bits, without_comment};
+use super::words::{register_bits, without_comment};
 use super::{Line, Transcript};
-use crate::text::{contains_folded, is_decimal, is_hex, is_one_of, starts_with_any};
+use crate::text::{contains_folded, is_decimal, is_hex, is_one_of, names, starts_with_any};
 use crate::{Diagnostic, Listing};
 
 /// How many lines with operands are looked at.

@@ -2,7 +2,7 @@
 
 use super::row::Row;
 use super::transcript::Transcript;
-use super::words::split_word;
+use super::words::split_field;
 use crate::text::{contains_folded, find_folded, is_decimal, starts_with_any, strip_prefix_folded};
 
 /// Headers that are a fixed text, then the name, then one of the given ends or the end of the line.
@@ -66,13 +66,13 @@ fn labelled(text: &str) -> Option<&str> {
     if let Some(name) = text.strip_prefix('<').and_then(|text| text.strip_suffix(">:")) {
         return Some(name).filter(|name| !is_local(name));
     }
-    let (first, rest) = split_word(text);
+    let (first, rest) = split_field(text);
     // lldb's ``module`name:`` and WinDbg's `module!name:`, which adds an offset for each later block.
     if let Some(at) = first.find(['`', '!']).filter(|&at| at > 0 && !first[..at].contains([';', ':', '#', '"'])) {
         let name = text[at + 1..].strip_suffix(':')?;
         return Some(name.split(" [").next().unwrap_or(name)).filter(|name| !contains_folded(name, "+0x"));
     }
-    let second = split_word(rest).0;
+    let second = split_field(rest).0;
     let is_ghidra =
         starts_with_any(second, &["xref["]) && !starts_with_any(first, &["lab_", "dat_", "switchd", "cased", "ptr_"]);
     if is_ghidra || second.eq_ignore_ascii_case("stext") {

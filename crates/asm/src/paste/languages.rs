@@ -1,9 +1,9 @@
 //! Recognises text that another tool must turn into assembly first, so that it gets one message that says how.
 
 use super::Line;
-use super::words::{is_instruction, names};
+use super::words::is_instruction;
 use crate::Listing;
-use crate::text::starts_with_any;
+use crate::text::{names, starts_with_any};
 
 /// How many lines are looked at.
 const SAMPLE: usize = 4000;

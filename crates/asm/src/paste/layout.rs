@@ -17,7 +17,7 @@ const BARE_ADDRESS_DIGITS: usize = 4;
 /// The name of the format that is only machine code.
 pub(super) const HEX: &str = "hex";
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Layout {
     /// Whether there is machine code and no text.
     pub is_dump: bool,

@@ -1,6 +1,6 @@
 //! What mail, diffs and web pages put in front of every line.
 
-use super::words::{is_instruction, split_word};
+use super::words::{is_instruction, split_field};
 use super::{Line, Row, Transcript};
 use crate::Diagnostic;
 use crate::text::{enclosed, split_digits};
@@ -43,7 +43,7 @@ pub(super) fn remove_quotes_and_signs(lines: &mut Vec<Line>, transcript: &mut Tr
 
 /// Takes off the `[info]` or `[java]` that a build tool writes before most lines.
 fn remove_log_tag(lines: &mut [Line], transcript: &mut Transcript) {
-    let tag = lines.get(lines.len() / 2).map_or("", |line| split_word(line.text).0);
+    let tag = lines.get(lines.len() / 2).map_or("", |line| split_field(line.text).0);
     let is_tag = enclosed(tag, '[', ']').is_some_and(|name| name.bytes().all(|byte| byte.is_ascii_alphabetic()));
     if is_tag && lines.len() > 1 && lines.iter().filter(|line| line.text.starts_with(tag)).count() * 2 > lines.len() {
         lines.iter_mut().filter(|line| line.text.starts_with(tag)).for_each(|line| cut(line, tag.len(), transcript));
@@ -83,7 +83,7 @@ fn leading_number(text: &str) -> Option<(u32, usize)> {
     if matches!(rest.as_bytes(), [b'.' | b',', b'0'..=b'9', ..] | [b'%', b' ', ..]) {
         return None;
     }
-    let (mark, _) = split_word(rest.trim_ascii_start());
+    let (mark, _) = split_field(rest.trim_ascii_start());
     let is_mark = matches!(mark, ":" | "." | ")" | "|" | "│");
     let end = if is_mark { text.len() - rest.trim_ascii_start().len() + mark.len() } else { digits.len() };
     Some((digits.parse().ok()?, end))

@@ -201,7 +201,7 @@ fn refusal(line: u32, format: &'static str, message: String) -> Listing {
 }
 
 /// What is left of a line of the input, without white space around it.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Default)]
 struct Line<'a> {
     /// From 1.
     number: u32,

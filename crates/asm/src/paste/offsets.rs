@@ -4,7 +4,7 @@
 //! of an instruction, and the lines get the addresses that follow.
 
 use super::transcript::Transcript;
-use super::words::{split_word, without_comment, without_label};
+use super::words::{split_field, without_comment, without_label};
 use crate::assembler::assemble_within;
 use crate::limits::Growth;
 use crate::text::{is_hex, starts_with_any};
@@ -30,7 +30,7 @@ fn branch(text: &str) -> Option<Branch<'_>> {
     let offset = number.strip_prefix("0x").map_or(number.parse(), |digits| u64::from_str_radix(digits, 16));
     let (function, offset) = offset.map_or((place, 0), |offset| (function, offset));
     let is_branch = |word: &str| starts_with_any(word, &["j", "loop", "call"]);
-    (is_branch(mnemonic) || is_branch(split_word(mnemonic).1)).then_some(Branch { mnemonic, function, offset })
+    (is_branch(mnemonic) || is_branch(split_field(mnemonic).1)).then_some(Branch { mnemonic, function, offset })
 }
 
 /// Gives the branches of `transcript` their targets, if it is such a disassembly.

@@ -1,13 +1,11 @@
 //! Assembly source, perhaps with a post's prose, code fences and shell prompts around it.
 
 use super::transcript::{Entry, Transcript};
-use super::words::{
-    is_instruction, names, names_register, register_bits, split_word, starts_with_mnemonic, without_comment,
-};
+use super::words::{is_instruction, names_register, register_bits, split_field, starts_with_mnemonic, without_comment};
 use super::{Line, Row, headers};
 use crate::assembler::is_spelled_as_macro;
 use crate::text::{
-    contains_folded, enclosed, is_decimal, is_one_of, starts_with_any, strip_prefix_folded, strip_suffix_folded,
+    contains_folded, enclosed, is_decimal, is_one_of, names, starts_with_any, strip_prefix_folded, strip_suffix_folded,
 };
 use std::cell::OnceCell;
 
@@ -82,7 +80,7 @@ fn without_markup(mut line: Line) -> Line {
 
 /// SharpLab labels every instruction with its offset: `L001a:`.
 fn offset_label(text: &str) -> Option<u64> {
-    let (label, rest) = split_word(text);
+    let (label, rest) = split_field(text);
     let digits = strip_prefix_folded(label, "l")?.strip_suffix(':').filter(|digits| digits.len() == 4)?;
     u64::from_str_radix(digits, 16).ok().filter(|_| starts_with_mnemonic(rest))
 }
@@ -117,12 +115,12 @@ pub(super) fn is_prose(text: &str) -> bool {
     // Compiler Explorer's labels and call targets are C++ signatures.
     let is_signature = text.ends_with(':') && text.contains('(') || is_one_of(first, &["call", "callq", "jmp"]);
     let text = without_comment(text);
-    let has_operands = split_word(split_word(text).1).0.ends_with(',')
+    let has_operands = split_field(split_field(text).1).0.ends_with(',')
         || text.contains(['%', '[', '$'])
         || text.contains(',') && names_register(text);
     let is_list = !text.ends_with('.')
         && (has_operands && starts_with_mnemonic(first)
-            || split_word(text).1.split(',').all(|operand| !operand.trim_ascii().contains(' ')));
+            || split_field(text).1.split(',').all(|operand| !operand.trim_ascii().contains(' ')));
     !is_signature && !is_list && !is_one_of(first, &["global", "extern", "public", "lock", "rep"])
 }
 

@@ -3,7 +3,7 @@
 //! A position holds for the instructions from its line on, until the next position or function.
 
 use super::Line;
-use super::words::split_word;
+use super::words::split_field;
 use crate::text::{is_decimal, split_digits};
 use crate::{Frame, Listing, Origins, limits};
 use std::collections::HashMap;
@@ -46,8 +46,8 @@ impl<'a> Positions<'a> {
 
     /// `.file 1 "folder" "name"` and `.loc 1 17 5`, and CodeView's forms of them.
     fn directive(&mut self, line: Line<'a>) -> Option<()> {
-        let (name, operands) = split_word(line.text);
-        let (number, rest) = split_word(if name == ".cv_loc" { split_word(operands).1 } else { operands });
+        let (name, operands) = split_field(line.text);
+        let (number, rest) = split_field(if name == ".cv_loc" { split_field(operands).1 } else { operands });
         match name {
             ".file" | ".cv_file" if is_decimal(number) => {
                 let mut quoted = rest.split('"').skip(1).step_by(2);
@@ -61,7 +61,7 @@ impl<'a> Positions<'a> {
             }
             ".loc" | ".cv_loc" => {
                 let file = self.origins.file(&self.paths[*self.numbers.get(number)?]);
-                let mut frames = vec![Frame { file, line: split_word(rest).0.parse().ok()?, function: String::new() }];
+                let mut frames = vec![Frame { file, line: split_field(rest).0.parse().ok()?, function: String::new() }];
                 // LLVM's comment lists the inlined calls: `# a.h:3:5 @[ b.c:7:1 ]`.
                 for (path, line, _) in rest.split("@[ ").skip(1).take(limits::NESTING).filter_map(position) {
                     frames.push(self.frame(path, line, ""));
@@ -75,7 +75,7 @@ impl<'a> Positions<'a> {
 
     /// The comments of `gcc -fverbose-asm`, of MSVC and of llvm-objdump.
     fn comment(&mut self, line: Line<'a>) -> Option<()> {
-        let (first, rest) = split_word(line.text);
+        let (first, rest) = split_field(line.text);
         match first {
             "File" => self.path = rest,
             "Line" => self.numbered(line, rest, "")?,

@@ -1,7 +1,7 @@
 //! The relocations that `objdump -dr` lists. They name what an object file's bytes leave as zeros.
 
 use super::Line;
-use super::words::split_word;
+use super::words::split_field;
 use crate::Listing;
 use crate::assembler::stand_in;
 use crate::decode::branch_target;
@@ -30,7 +30,7 @@ impl<'a> Relocation<'a> {
         let text = line.text;
         let has_mark = text.as_bytes().array_windows().any(|mark| mark == b"64_");
         let start = FAMILIES.iter().filter(|_| has_mark).find_map(|family| text.find(family))?;
-        let (kind, target) = split_word(&text[start..]);
+        let (kind, target) = split_field(&text[start..]);
         let before = text[..start].trim_ascii_end();
         let digits = before.strip_suffix(':').and_then(|it| it.rsplit([' ', '\t']).next()).filter(|it| is_hex(it));
         if digits.is_none() && !before.is_empty() && !text[..start].ends_with('\t') {
@@ -38,7 +38,7 @@ impl<'a> Relocation<'a> {
         }
         let addend = target.rfind("0x").filter(|&at| target[..at].ends_with(['+', '-']));
         let (symbol, addend) = addend.map_or((target, 0), |at| {
-            let size = u64::from_str_radix(split_word(&target[at + 2..]).0, 16).unwrap_or(0) as i64;
+            let size = u64::from_str_radix(split_field(&target[at + 2..]).0, 16).unwrap_or(0) as i64;
             (&target[..at - 1], if target[..at].ends_with('-') { size.wrapping_neg() } else { size })
         });
         let address = digits.and_then(|digits| u64::from_str_radix(digits, 16).ok());

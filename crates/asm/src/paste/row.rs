@@ -2,11 +2,11 @@
 
 use super::Line;
 use super::weights::Weight;
-use super::words::{names_register, push_hex, split_word, starts_with_mnemonic};
+use super::words::{names_register, push_hex, split_field, starts_with_mnemonic};
 use crate::text::{is_decimal, is_hex, strip_prefix_folded};
 
 /// A line, split where the numbers and arrows that a tool put in front of its text end.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub(super) struct Row<'a> {
     pub line: Line<'a>,
     pub columns: &'a str,
@@ -17,7 +17,7 @@ pub(super) struct Row<'a> {
 }
 
 /// One thing in the columns.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) enum Cell<'a> {
     /// An address, an offset, a line number or machine code: only the other rows can tell.
     Number(Number<'a>),
@@ -29,7 +29,7 @@ pub(super) enum Cell<'a> {
 }
 
 /// A word of hex digits.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) struct Number<'a> {
     /// The word without `0x`, a section's name or a final colon.
     pub digits: &'a str,
@@ -39,7 +39,7 @@ pub(super) struct Number<'a> {
 }
 
 /// How sure it is that a number is an address, least first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Shape {
     Bare,
     /// `11a0:`, which may also be a label.
@@ -111,7 +111,7 @@ impl<'a> Cells<'a> {
 
     fn peek(&self) -> Option<(usize, Cell<'a>)> {
         let text = self.rest;
-        let (mut word, mut after) = split_word(text);
+        let (mut word, mut after) = split_field(text);
         // perf draws its arrows right up to an offset.
         if !word.is_ascii()
             && let Some(at) =
@@ -138,7 +138,7 @@ impl<'a> Cells<'a> {
             _ => {}
         }
         if let Some(number) = Number::parse(word) {
-            if number.shape == Shape::Bare && self.numbers == 0 && split_word(after).0 == ":" && is_decimal(word) {
+            if number.shape == Shape::Bare && self.numbers == 0 && split_field(after).0 == ":" && is_decimal(word) {
                 return Some((word.len(), Cell::Weight(Weight::parse(word)?)));
             }
             return (!self.is_mnemonic(word, after)).then_some((word.len(), Cell::Number(number)));
@@ -165,10 +165,10 @@ impl<'a> Cells<'a> {
         if word.len() == 2 {
             let is_data = word.eq_ignore_ascii_case("db") || word.eq_ignore_ascii_case("dd");
             // `ad rax, 1` is an instruction that is being retyped.
-            let has_operands = || after.contains(',') && names_register(split_word(after).0);
+            let has_operands = || after.contains(',') && names_register(split_field(after).0);
             return self.numbers >= 2 && self.after_gap && (is_data || has_operands());
         }
-        let (next, rest) = split_word(after);
+        let (next, rest) = split_field(after);
         let bytes_follow = self.numbers > 0 && is_hex(next) && next.len() % 2 == 0 && !rest.is_empty();
         let is_word = word.len() <= 4 && word.bytes().all(|byte| byte.is_ascii_alphabetic());
         // A register after it shows a mistyped mnemonic.

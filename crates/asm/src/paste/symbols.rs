@@ -1,6 +1,6 @@
 //! Names that tools put in the place of addresses, respelled so that the assembler can resolve them.
 
-use super::words::split_word;
+use super::words::split_field;
 use crate::text::{is_hex, starts_with_any, strip_prefix_folded};
 
 /// A jump to one of IDA's or Ghidra's labels, which spell their address and may not be in the paste.
@@ -14,7 +14,7 @@ pub(super) fn with_numeric_target(code: &str) -> Option<String> {
 /// here. It also shows a variable's name without the `(%rip)`.
 pub(super) fn for_perf(code: &str, offset: Option<&str>, function: usize) -> Option<String> {
     let label = offset.map(|offset| format!(".L{function}_{offset}: "));
-    let (mnemonic, operands) = split_word(code);
+    let (mnemonic, operands) = split_field(code);
     let is_variable = |operand: &&str| {
         operand.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') && !operand.contains(['(', ' ', '%'])
     };

@@ -5,8 +5,8 @@ use super::edits::Spelling;
 use super::layout::Layout;
 use super::row::Shape;
 use super::transcript::Transcript;
-use super::words::{names, split_word, without_comment, without_label};
-use crate::text::{is_hex, starts_with_any};
+use super::words::{split_field, without_comment, without_label};
+use crate::text::{is_hex, names, starts_with_any};
 
 /// How many lines on each side of the first instruction, and at the top, are searched.
 const REACH: usize = 60;
@@ -120,7 +120,7 @@ impl BytePairs {
 pub(super) fn prints_bare_hex(tool: Option<&str>, transcript: &Transcript) -> bool {
     let mut is_shown = matches!(tool, Some(BENCHMARK_DOTNET | X64DBG));
     for entry in transcript.entries.iter().filter(|entry| entry.bytes.is_empty()).take(REACH * REACH) {
-        let (mnemonic, operands) = split_word(without_comment(without_label(entry.line.text)));
+        let (mnemonic, operands) = split_field(without_comment(without_label(entry.line.text)));
         if starts_with_any(mnemonic, &["j", "call", "loop", ".", "%"]) {
             continue;
         }

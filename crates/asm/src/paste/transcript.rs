@@ -31,7 +31,7 @@ pub(super) fn fit(bytes: &[u8]) -> Fit {
 }
 
 /// A line for the assembler.
-#[derive(Clone, Debug, Default)]
+#[derive(Default)]
 pub(super) struct Entry<'a> {
     pub line: Line<'a>,
     /// What the assembler reads in place of the line's text.

@@ -2,13 +2,13 @@
 
 use super::Line;
 use super::row::{Cell, Row};
-use super::words::split_word;
+use super::words::split_field;
 
 /// How far to the right of the usual a figure may end and still be in the same column.
 const SLACK: usize = 2;
 
 /// A profiler's figure.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) enum Weight {
     Percent(f32),
     /// Seconds or events, which only the total turns into a share.
@@ -58,7 +58,7 @@ impl Column {
 
     pub fn weight(&self, row: &Row) -> Option<Weight> {
         // pprof writes a dot for none.
-        if !row.has_weights || split_word(row.columns).0 == "." || first_cell_end(row) > self.end {
+        if !row.has_weights || split_field(row.columns).0 == "." || first_cell_end(row) > self.end {
             return None;
         }
         row.cells().find_map(|cell| if let Cell::Weight(weight) = cell { Some(weight) } else { None })
@@ -66,7 +66,7 @@ impl Column {
 }
 
 fn first_cell_end(row: &Row) -> usize {
-    row.line.offset as usize + split_word(row.columns).0.len()
+    row.line.offset as usize + split_field(row.columns).0.len()
 }
 
 /// Takes the figures off the end of a statement, and gives the first of them. A number without a unit is an operand,

@@ -2,7 +2,7 @@
 
 use crate::encoder::Class;
 use crate::parser::{is_mnemonic, register};
-use crate::text::{contains_folded, starts_with_any, strip_prefix_folded};
+use crate::text::{contains_folded, names, starts_with_any, strip_prefix_folded};
 
 /// Appends the bytes that an even number of hex digits spell.
 pub(super) fn push_hex(digits: &str, bytes: &mut Vec<u8>) -> Option<()> {
@@ -14,22 +14,10 @@ pub(super) fn push_hex(digits: &str, bytes: &mut Vec<u8>) -> Option<()> {
     Some(())
 }
 
-/// The first word of `text`, and the rest without leading space.
-pub(super) fn split_word(text: &str) -> (&str, &str) {
+/// `text` up to its first space, and the rest without leading space.
+pub(super) fn split_field(text: &str) -> (&str, &str) {
     let (word, rest) = text.split_at(text.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(text.len()));
     (word, rest.trim_ascii_start())
-}
-
-/// The runs of letters, digits and underscores in `text`.
-pub(super) fn names(text: &str) -> impl Iterator<Item = &str> {
-    let is_in_name = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
-    let mut rest = text;
-    std::iter::from_fn(move || {
-        rest = &rest[rest.bytes().position(is_in_name)?..];
-        let (name, after) = rest.split_at(rest.bytes().position(|byte| !is_in_name(byte)).unwrap_or(rest.len()));
-        rest = after;
-        Some(name)
-    })
 }
 
 /// `text` up to its comment.
@@ -41,7 +29,7 @@ pub(super) fn without_comment(text: &str) -> &str {
 
 /// `text` after its label, if it starts with one that holds no space.
 pub(super) fn without_label(text: &str) -> &str {
-    let (word, rest) = split_word(text);
+    let (word, rest) = split_field(text);
     if word.ends_with(':') && !word.starts_with([';', '#']) { rest } else { text }
 }
 
@@ -79,14 +67,14 @@ pub(super) fn starts_with_mnemonic(text: &str) -> bool {
 /// `add eax, 1` and `mvo eax, 1`, but not `add = 1;` or `Test the result`.
 pub(super) fn is_instruction(text: &str) -> bool {
     let code = without_comment(without_label(text));
-    let (word, operands) = split_word(code);
+    let (word, operands) = split_field(code);
     if !word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
         || operands.contains('=')
         || code.ends_with(['{', ','])
     {
         return false;
     }
-    let (first, after_first) = split_word(operands);
+    let (first, after_first) = split_field(operands);
     if !starts_with_mnemonic(code) {
         let first = first.trim_start_matches('%');
         let name = first.split_once(',').map(|(name, _)| name).or(Some(first).filter(|_| after_first.is_empty()));

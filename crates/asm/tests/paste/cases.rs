@@ -1,17 +1,9 @@
 //! One trap at a time.
 
-use super::{check, listing};
-use cyclescope_asm::{Options, Severity, Span, limits, read};
+use super::{check, error, listing};
+use cyclescope_asm::{Options, Span, limits, read};
 
 const SUM: &str = "top: add rax, rbx\ndec rcx\njne top";
-
-/// The first error in `text`.
-#[track_caller]
-pub fn error(text: &str) -> (Span, String) {
-    let diagnostics = read(text, &Options::default()).diagnostics;
-    let error = diagnostics.into_iter().find(|diagnostic| diagnostic.severity == Severity::Error).expect("an error");
-    (error.span, error.message)
-}
 
 #[test]
 fn hex_in_any_punctuation() {

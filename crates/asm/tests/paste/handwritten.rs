@@ -1,8 +1,6 @@
 //! What hand-written assembly does that compilers do not, and what only looks like assembly.
 
-use crate::cases::error;
-use crate::preprocessor::check_rows;
-use crate::{check, listing};
+use crate::{check, check_rows, error, listing};
 use cyclescope_asm::{Options, read};
 
 #[test]

@@ -5,7 +5,7 @@ mod handwritten;
 mod preprocessor;
 mod samples;
 
-use cyclescope_asm::{Listing, Options, format, read};
+use cyclescope_asm::{Listing, Options, Severity, Span, format, read};
 use iced_x86::{Mnemonic, OpKind};
 
 /// Reads text that holds no errors.
@@ -45,4 +45,19 @@ fn check(paste: &str, want: &str) -> Listing {
     assert_eq!(meaning(&got), meaning(&listing(want)), "in\n{paste}");
     assert!(!got.instructions.is_empty());
     got
+}
+
+/// Checks rows of `text => the same in plain Intel syntax`, in which ` ¦ ` breaks a line.
+fn check_rows(table: &str) {
+    for (text, want) in table.lines().map(|row| row.trim().split_once(" => ").unwrap()) {
+        check(&text.replace(" ¦ ", "\n"), &want.replace(" ¦ ", "\n"));
+    }
+}
+
+/// The first error in `text`.
+#[track_caller]
+fn error(text: &str) -> (Span, String) {
+    let diagnostics = read(text, &Options::default()).diagnostics;
+    let error = diagnostics.into_iter().find(|diagnostic| diagnostic.severity == Severity::Error).expect("an error");
+    (error.span, error.message)
 }

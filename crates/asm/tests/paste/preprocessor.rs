@@ -1,15 +1,7 @@
 //! The C preprocessor.
 
-use crate::cases::error;
-use crate::{check, listing};
+use crate::{check, check_rows, error, listing};
 use cyclescope_asm::{Options, Severity, read};
-
-/// Checks rows of `text => the same in plain Intel syntax`, in which ` ¦ ` breaks a line.
-pub fn check_rows(table: &str) {
-    for (text, want) in table.lines().map(|row| row.trim().split_once(" => ").unwrap()) {
-        check(&text.replace(" ¦ ", "\n"), &want.replace(" ¦ ", "\n"));
-    }
-}
 
 #[test]
 fn one_branch_of_a_condition_is_read() {

@@ -232,7 +232,8 @@ impl Assembler {
         });
         let (count, statement) = found.ok_or_else(|| Fault::new(operands, "`times` takes a count and a statement"))?;
         if !self.is_in_code_section() {
-            return self.reserve(0, site);
+            self.reserve(0, site);
+            return Ok(());
         }
         let count = self.count(count.trim_ascii_end())?;
         let body = vec![(statement.to_owned(), Site { verbatim: false, ..site })];

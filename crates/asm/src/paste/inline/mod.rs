@@ -5,8 +5,9 @@ mod types;
 
 use super::Line;
 use super::preprocess::{Origin, Output, is_name, lex};
-use super::words::{is_instruction, names, starts_with_mnemonic};
+use super::words::{is_instruction, starts_with_mnemonic};
 use crate::limits::{self, Growth};
+use crate::text::names;
 use crate::{Diagnostic, Span};
 use operands::Operands;
 

@@ -6,8 +6,7 @@ use crate::encoder::Class;
 use crate::limits::Growth;
 use crate::parser::{Context, evaluate, quote, register};
 use crate::paste::preprocess::is_name;
-use crate::paste::words::names;
-use crate::text::split_digits;
+use crate::text::{names, split_digits};
 use crate::{Options, SourceLine, Syntax, register_name};
 use iced_x86::Register;
 
@@ -21,7 +20,7 @@ const MASKS: u8 = 48;
 /// The most operands that GCC allows, with room for labels.
 const MOST_OPERANDS: usize = 64;
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 enum Place {
     Register(u8),
     /// Memory that a register points to.

@@ -8,9 +8,9 @@ mod statement;
 pub(super) use operation::is_mnemonic;
 
 use super::transcript::Transcript;
-use super::words::{first_word, names, split_word, without_comment, without_label};
+use super::words::{first_word, split_field, without_comment, without_label};
 use crate::Diagnostic;
-use crate::text::is_one_of;
+use crate::text::{is_one_of, names};
 use statement::{Function, to_intel};
 
 /// Statements that take no space.
@@ -18,7 +18,7 @@ const PSEUDO: &[&str] = &["text", "funcdata", "pcdata", "nop", "globl", "data", 
 
 /// Whether a statement can only be Go's: its registers have no size and no `%`, and its mnemonic has the size.
 fn is_go(text: &str) -> bool {
-    let (name, operands) = split_word(without_comment(without_label(text)));
+    let (name, operands) = split_field(without_comment(without_label(text)));
     let is_bare_register =
         |name: &str| is_one_of(name, &["ax", "bx", "cx", "dx", "si", "di", "sb", "fp", "x0", "x1", "y0", "y1"]);
     let is_go_shaped = name.ends_with(['Q', 'L'])
@@ -39,7 +39,7 @@ pub(super) fn is_used_in(transcript: &Transcript) -> bool {
 pub(super) fn is_source(lines: &[super::Line]) -> bool {
     let is_text = |text: &str| text.starts_with("TEXT") && text.contains("(SB)") || text.contains("textflag.h");
     // Macros may hide every register, but not that a size follows the operation and no `%` comes before a register.
-    let is_sized = |text: &str| matches!(split_word(text).0, "ADDQ" | "SUBQ" | "DECQ" | "INCQ" | "CMPQ" | "LEAQ");
+    let is_sized = |text: &str| matches!(split_field(text).0, "ADDQ" | "SUBQ" | "DECQ" | "INCQ" | "CMPQ" | "LEAQ");
     let is_att = lines.iter().any(|line| line.text.contains("%r") || line.text.contains("%xmm"));
     lines.iter().any(|line| is_text(line.text) || !is_att && (is_go(line.text) || is_sized(line.text)))
 }

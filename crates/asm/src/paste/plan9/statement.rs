@@ -1,7 +1,7 @@
 //! One of Go's statements in Intel syntax. Registers have no size there, so the mnemonic's suffix gives it.
 
 use super::operation::{Operation, operation};
-use crate::paste::words::split_word;
+use crate::paste::words::split_field;
 use crate::text::{is_decimal, is_one_of};
 
 const REGISTERS: [&str; 8] = ["ax", "cx", "dx", "bx", "sp", "bp", "si", "di"];
@@ -106,7 +106,7 @@ fn memory(operand: &str, function: &Function) -> Option<String> {
 
 /// One statement in Intel syntax, and whether its operand size is a guess.
 pub fn to_intel(code: &str, function: &Function) -> (String, bool) {
-    let (name, operands) = split_word(code);
+    let (name, operands) = split_field(code);
     let mut operands: Vec<_> = operands.split(',').map(str::trim_ascii).filter(|operand| !operand.is_empty()).collect();
     let has_vectors = operands.iter().any(|operand| is_vector(operand)) || name.contains("cvt");
     let (name, modifier) = name.split_once('.').unwrap_or((name, ""));
@@ -117,7 +117,7 @@ pub fn to_intel(code: &str, function: &Function) -> (String, bool) {
         "pcalign" => return (format!(".balign {first}"), false),
         "byte" | "word" | "long" | "quad" => return (format!(".{name} {first}"), false),
         "lock" | "rep" | "repn" if code.len() < LONGEST_PREFIXED => {
-            return (format!("{} {}", name.replace("repn", "repne"), to_intel(split_word(code).1, function).0), false);
+            return (format!("{} {}", name.replace("repn", "repne"), to_intel(split_field(code).1, function).0), false);
         }
         _ if (name == "call" || name.starts_with('j')) && register(first, 8).is_none() => {
             let target = (first.strip_suffix("(sb)").map(symbol))
