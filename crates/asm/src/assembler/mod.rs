@@ -20,7 +20,7 @@ mod split;
 
 pub(crate) use diagnostics::Diagnostics;
 pub(crate) use link::stand_in;
-pub(crate) use split::{is_spelled_as_macro, marker, statements};
+pub(crate) use split::{Break, first_statement, is_spelled_as_macro, marker, statements};
 
 use crate::limits::Growth;
 use crate::parser::{Context, Dialect, Fault, Result, Statement, Symbols, address, prefix, split_word};

@@ -41,6 +41,8 @@ pub fn unescape(text: &str) -> impl Iterator<Item = u8> {
                 b'n' => b'\n',
                 b't' => b'\t',
                 b'r' => b'\r',
+                b'b' => 0x08,
+                b'f' => 0x0c,
                 b'0' => 0,
                 other => other,
             },

@@ -22,13 +22,13 @@ const KEYWORDS: &[&str] = &[
 const DEFINERS: [&str; 5] = ["macro", "include", "define", "rept", "irp"];
 
 pub(super) fn read<'a>(lines: &[Line<'a>], is_preprocessed: bool, transcript: &mut Transcript<'a>) {
-    let is_fence = |line: &Line| starts_with_any(line.text, &["```", "~~~"]);
     let has_fences = lines.iter().any(is_fence);
     // A paste may start inside a fenced block, so fences cannot be paired. Each stretch between them is code if it
     // holds an instruction or a directive.
     let mut fences = lines.iter().filter(|line| is_fence(line));
     for stretch in lines.split(is_fence) {
-        let is_code = !has_fences || stretch.iter().any(|line| is_instruction(line.text) || line.text.starts_with('.'));
+        let holds_code = |&line: &Line| is_instruction(without_markup(line).text) || line.text.starts_with('.');
+        let is_code = !has_fences || stretch.iter().any(holds_code);
         // An assembler's input holds no other language, so there a line is more likely the use of a macro.
         let defines = |line: &Line| line.text.starts_with(['.', '%']) && starts_with_any(&line.text[1..], &DEFINERS);
         let is_input = is_preprocessed || stretch.iter().any(defines);
@@ -61,10 +61,23 @@ pub(super) fn read<'a>(lines: &[Line<'a>], is_preprocessed: bool, transcript: &m
     }
 }
 
+/// Whether a line opens or closes a block of code. In a chat, the code may start on that line, which is then none.
+fn is_fence(line: &Line) -> bool {
+    let holds_code = || {
+        let code = without_markup(*line).text;
+        // One word names the language, even `js`.
+        code.ends_with(':') || is_instruction(code) && (code.contains([' ', '\t']) || line.text.ends_with('`'))
+    };
+    line.text.starts_with("~~~") || line.text.starts_with("```") && !holds_code()
+}
+
 /// A line without the tags or backticks that mark it as code.
 fn without_markup(mut line: Line) -> Line {
     while starts_with_any(line.text, &["<pre", "<code", "[code"]) {
         line = line.skip(line.text.find(['>', ']']).map_or(line.text.len(), |end| end + 1));
+    }
+    if line.text.starts_with("```") {
+        line = line.skip(3);
     }
     // What is left of gdb's columns once the addresses are cut off.
     if line.text.starts_with("<+")
@@ -72,7 +85,7 @@ fn without_markup(mut line: Line) -> Line {
     {
         line = line.skip(end + 2);
     }
-    for tag in ["</pre>", "</code>", "[/code]"] {
+    for tag in ["</pre>", "</code>", "[/code]", "```"] {
         line = strip_suffix_folded(line.text, tag).map_or(line, |code| line.take(code.len()));
     }
     enclosed(line.text, '`', '`').map_or(line, |code| line.take(1 + code.len()).skip(1))

@@ -134,3 +134,36 @@ fn other_languages_are_named_with_the_command_that_helps() {
     }
     check("#include <stdio.h>\nchar code[] = \"\\xfc\\xc3\";\nlong go() {\n  return run(code);\n}", "cld\nret");
 }
+
+#[test]
+fn no_statement_or_label_of_go_is_lost_beside_another() {
+    check_rows(
+        "TEXT ·f(SB), $0; ADDQ AX, BX ¦ NOP; SUBQ AX, BX ¦ PCDATA $0, $1; RET => add rbx, rax ¦ sub rbx, rax ¦ ret
+        TEXT ·f(SB), $0 ¦ top:ADDQ AX, BX ¦ JNE top => a: add rbx, rax ¦ jne a
+        TEXT ·f(SB), $0 ¦ /* both ¦ RET */ ¦ ADDQ AX, BX /* sum */ ¦ /* end */ RET => add rbx, rax ¦ ret
+        ADDQ AX, BX /* sum */ => add rbx, rax
+        TEXT ·f(SB), $16-8 // non-leaf ¦ MOVQ a+0(FP), AX => mov rax, [rsp+32]
+        TEXT ·f(SB), $0 ¦ CMPB AX, $'A' ¦ CMPB AX, $',' ¦ CMPB AX, $';' => cmp al, 65 ¦ cmp al, 44 ¦ cmp al, 59
+        TEXT f[struct { a int; b int }](SB), $0 ¦ INCQ AX => inc rax",
+    );
+}
+
+#[test]
+fn blocks_and_characters_are_read_as_in_gnu_as() {
+    check_rows(
+        r".macro m ¦ jz done ¦ cld ¦ done: .endm ¦ m ¦ ret => jz a ¦ cld ¦ a: ret
+        .rept 1 ¦ jz done ¦ done: .endr ¦ ret => jz a ¦ a: ret
+        .irp x ¦ cld\x ¦ .endr ¦ .irpc x ¦ std\x ¦ .endr => cld ¦ std
+        cmpb $'\b', %al ¦ cmpb $'\f', %al => cmp al, 8 ¦ cmp al, 12",
+    );
+}
+
+#[test]
+fn code_may_share_its_line_with_a_fence() {
+    check_rows(
+        "```add eax, 1``` ¦ sub eax, 2 => add eax, 1 ¦ sub eax, 2
+        ```add eax, 1 ¦ sub eax, 2 ¦ ret``` => add eax, 1 ¦ sub eax, 2 ¦ ret
+        ```top: ¦ dec eax ¦ jnz top ¦ ``` => a: dec eax ¦ jnz a
+        ```js ¦ cld ¦ ``` ¦ ```ret``` => cld ¦ ret",
+    );
+}

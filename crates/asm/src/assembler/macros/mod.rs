@@ -112,7 +112,8 @@ impl Assembler {
         if self.macros.recording.is_none() && self.macros.conditions.last().is_none_or(|condition| condition.holds) {
             return false;
         }
-        let (name, operands) = directive_of(split::label(text).map_or(text, |(_, rest)| rest));
+        let unlabelled = split::label(text).map_or(text, |(_, rest)| rest);
+        let (name, operands) = directive_of(unlabelled);
         let Some(mut recording) = self.macros.recording.take() else {
             let is_condition = self
                 .without_sigil(&name)
@@ -127,6 +128,10 @@ impl Assembler {
         };
         match &*name {
             _ if ends_block(&name) && recording.inner_blocks == 0 => {
+                let label = &text[..text.len() - unlabelled.len()];
+                if !label.is_empty() {
+                    recording.template.body.push((label.to_owned(), site));
+                }
                 self.close(recording);
                 return true;
             }
@@ -153,6 +158,8 @@ impl Assembler {
                 namesakes.truncate(if template.counts.is_some() { limits::NESTING } else { 0 });
                 namesakes.insert(0, Rc::new(template));
             }
+            // GNU as makes one copy of a block that has no values.
+            Purpose::Each(values) if values.is_empty() => self.expand(&template, &[], 1, site, false),
             Purpose::Each(values) => values.iter().for_each(|value| self.expand(&template, &[value], 1, site, false)),
             Purpose::Repeat(count) => self.expand(&template, &[], count, site, false),
         }

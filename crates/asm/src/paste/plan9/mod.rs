@@ -10,8 +10,13 @@ pub(super) use operation::is_mnemonic;
 use super::transcript::Transcript;
 use super::words::{first_word, split_field, without_comment, without_label};
 use crate::Diagnostic;
+use crate::assembler::{Break, first_statement, marker};
+use crate::parser::quoted_length;
 use crate::text::{is_one_of, names};
-use statement::{Function, to_intel};
+use statement::{Function, constant, to_intel};
+
+/// How many lines are looked at for Go's registers.
+const SAMPLE: usize = 50;
 
 /// Statements that take no space.
 const PSEUDO: &[&str] = &["text", "funcdata", "pcdata", "nop", "globl", "data", "no_local_pointers", "go_args"];
@@ -31,23 +36,57 @@ fn is_go(text: &str) -> bool {
 
 /// Whether the transcript's lines are Go's.
 pub(super) fn is_used_in(transcript: &Transcript) -> bool {
-    const SAMPLE: usize = 50;
     transcript.entries.iter().map(|entry| entry.line.text).filter(|text| !text.is_empty()).take(SAMPLE).any(is_go)
 }
 
 /// Whether lines that have yet to be preprocessed are Go's.
 pub(super) fn is_source(lines: &[super::Line]) -> bool {
-    let is_text = |text: &str| text.starts_with("TEXT") && text.contains("(SB)") || text.contains("textflag.h");
+    let is_text = |text: &str| opens_function(text) || text.contains("textflag.h");
     // Macros may hide every register, but not that a size follows the operation and no `%` comes before a register.
     let is_sized = |text: &str| matches!(split_field(text).0, "ADDQ" | "SUBQ" | "DECQ" | "INCQ" | "CMPQ" | "LEAQ");
     let is_att = lines.iter().any(|line| line.text.contains("%r") || line.text.contains("%xmm"));
     lines.iter().any(|line| is_text(line.text) || !is_att && (is_go(line.text) || is_sized(line.text)))
 }
 
+/// Whether lines are Go's and have `/* */` comments, which only the preprocessor takes out.
+pub(super) fn has_block_comments(lines: &[super::Line]) -> bool {
+    let texts = || lines.iter().map(|line| line.text);
+    texts().any(|text| text.starts_with("/*") || text.ends_with("*/"))
+        && (texts().any(opens_function) || texts().take(SAMPLE).any(is_go))
+}
+
+fn opens_function(text: &str) -> bool {
+    text.starts_with("TEXT") && text.contains("(SB)")
+}
+
+/// The label of a line, which needs no space after it, and the rest.
+fn split_label(text: &str) -> (Option<&str>, &str) {
+    match split_field(text).0.rfind(':').filter(|_| !text.starts_with(['/', ';'])) {
+        Some(colon) => (Some(&text[..colon]), &text[colon + 1..]),
+        None => (None, text),
+    }
+}
+
 /// The statements of a line, in lower case.
-fn statements(text: &str) -> Vec<String> {
-    let code = without_label(text).split("//").next().unwrap_or_default().to_ascii_lowercase().replace(['·', '∕'], ".");
-    code.split(';').map(str::trim_ascii).filter(|statement| !statement.is_empty()).map(String::from).collect()
+fn statements(mut text: &str) -> Vec<String> {
+    let mut statements = Vec::new();
+    while !text.is_empty() {
+        let (code, end, after) = first_statement(text);
+        let code = if end == Break::BlockComment { text } else { code }.trim_ascii();
+        if !code.is_empty() {
+            let code = with_character_as_number(code).unwrap_or_else(|| code.to_owned());
+            statements.push(code.to_ascii_lowercase().replace(['·', '∕'], "."));
+        }
+        text = if end == Break::Semicolon { after } else { "" };
+    }
+    statements
+}
+
+/// The statement with `$65` for `$'A'`, which must neither be put in lower case nor be read as punctuation.
+fn with_character_as_number(code: &str) -> Option<String> {
+    let (before, rest) = code.split_at(code.find('\'')?);
+    let (character, after) = rest.split_at(quoted_length(rest.as_bytes())?);
+    Some(format!("{before}{}{after}", constant(character)?))
 }
 
 /// Rewrites the transcript's lines in Intel syntax.
@@ -59,27 +98,29 @@ pub(super) fn translate(transcript: &mut Transcript) {
     let counts = transcript.entries.iter().any(|entry| entry.line.text.contains("(PC)"));
     transcript.entries.retain_mut(|entry| {
         let text = entry.line.text;
-        let has_bytes = !entry.bytes.is_empty();
-        if !has_bytes && is_one_of(first_word(text), PSEUDO) && without_label(text) == text {
-            if first_word(text).eq_ignore_ascii_case("text") {
-                let frame = text
-                    .rsplit_once('$')
-                    .and_then(|(_, sizes)| statement::constant(sizes.rsplit_once('-').map_or(sizes, |it| it.0)));
-                (function.number, function.frame) = (function.number + 1, frame.unwrap_or(0).max(0) as u64);
-            }
-            pseudo.push(entry.line);
-            return false;
-        }
-        if text.starts_with(['#', '.']) || crate::assembler::marker(text).is_some() {
+        if text.starts_with(['#', '.']) || marker(text).is_some() {
             return true;
         }
-        let label = text[..text.len() - without_label(text).len()].trim_ascii_end().strip_suffix(':');
-        let mut parts = Vec::new();
-        for statement in statements(text).iter().filter(|it| has_bytes || !is_one_of(first_word(it), PSEUDO)) {
+        let (has_bytes, (label, code)) = (!entry.bytes.is_empty(), split_label(text));
+        let (mut parts, mut has_pseudo) = (Vec::new(), false);
+        for statement in &statements(code) {
+            if !has_bytes && is_one_of(first_word(statement), PSEUDO) {
+                if first_word(statement) == "text" {
+                    let sizes = statement.rsplit_once('$').unwrap_or_default().1;
+                    let frame = constant(sizes.rsplit_once('-').map_or(sizes, |it| it.0));
+                    (function.number, function.frame) = (function.number + 1, frame.unwrap_or(0).max(0) as u64);
+                }
+                has_pseudo = true;
+                continue;
+            }
             let (intel, is_guess) = to_intel(statement, &function);
             guess = guess.or((is_guess && !has_bytes).then_some(entry.line));
             parts.push(if counts { format!(".L{}: {intel}", function.position) } else { intel });
             function.position += 1;
+        }
+        if has_pseudo && parts.is_empty() && label.is_none() {
+            pseudo.push(entry.line);
+            return false;
         }
         let label = label.map(|name| function.label(&name.to_ascii_lowercase()) + ": ");
         entry.rewritten = Some(label.unwrap_or_default() + &parts.join(";\n"));

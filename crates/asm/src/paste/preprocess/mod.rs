@@ -47,6 +47,8 @@ impl Language {
             Some(Self::C)
         } else if has_defines && !is_nasm() || lines::has_directives(lines) {
             Some(if plan9::is_source(lines) { Self::Go } else { Self::Assembly })
+        } else if plan9::has_block_comments(lines) {
+            Some(Self::Go)
         } else {
             (has_defines || lines.iter().any(|line| assemblers_include(line.text).is_some())).then_some(Self::Other)
         }
