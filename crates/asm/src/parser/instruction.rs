@@ -6,6 +6,7 @@ use super::target::{Target, target};
 use super::{Context, Fault, Result, att, intel, keyword, quote};
 use crate::Syntax;
 use crate::encoder::{Class, MAX_OPERANDS, Memory, Mnemonic, Operand, Register, Request, Rounding, Value, scheme};
+use crate::text::enclosed;
 use arrayvec::ArrayVec;
 
 /// An instruction that has been read but not yet encoded.
@@ -120,22 +121,19 @@ fn head<'a>(mut text: &'a str, statement: &mut Statement<'a>, context: &Context)
         }
         let (word, mut rest) = split_word(text);
         let is_known = std::ptr::eq(statement.name, word) && !statement.readings.is_empty();
-        if !is_known && let Some(byte) = prefix(word) {
-            add_prefix(&mut statement.request, byte, word)?;
-            text = rest;
-            continue;
-        }
         if !is_known {
+            if let Some(byte) = prefix(word) {
+                add_prefix(&mut statement.request, byte, word)?;
+                text = rest;
+                continue;
+            }
             (statement.name, statement.readings) = (word, readings(word));
         }
         // objdump hyphenates VIA's instructions.
         if matches!(word, "xcrypt" | "xstore") && rest.starts_with('-') {
             (statement.readings, rest) = (readings(&text.replace('-', "")), "");
         }
-        if !statement.readings.is_empty() {
-            return Ok(Some(rest));
-        }
-        return Err(unknown_mnemonic(text, context));
+        return if statement.readings.is_empty() { Err(unknown_mnemonic(text, context)) } else { Ok(Some(rest)) };
     }
     Ok(None)
 }
@@ -242,7 +240,7 @@ fn managed_call(text: &str, statement: &mut Statement, context: &mut Context) ->
     if is_method(&name) && !address.contains(':') && !address.contains('`') {
         return intel::operand(address, statement, context).ok();
     }
-    let name = text.strip_prefix('[')?.strip_suffix(']').filter(is_method)?;
+    let name = enclosed(text, '[', ']').filter(is_method)?;
     let displacement = Value::of(context.symbols.intern(name));
     Some(Operand::Memory(Memory { base: Some(Register::RIP), displacement, ..Memory::default() }))
 }

@@ -18,6 +18,7 @@ pub use expression::evaluate;
 pub use instruction::{Parsed, Statement, is_mnemonic, parse, prefix, readings, unknown_mnemonic};
 pub use intel::size_keyword;
 pub use names::group;
+pub use number::address;
 pub use registers::register;
 pub use spelling::{closest, is_near_common_mnemonic, mistyped_register};
 pub use symbols::Symbols;
@@ -28,7 +29,7 @@ use crate::{Severity, Syntax};
 use std::ops::Range;
 
 /// The tool that wrote the text, as far as that changes what statements mean.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Dialect {
     /// Nothing tells; read as GNU as would.
     #[default]
@@ -57,6 +58,12 @@ pub struct Context {
     pub suspects: Vec<Suspect>,
 }
 
+impl Context {
+    fn suspect(&mut self, symbol: SymbolId, severity: Severity, part: &str, message: String) {
+        self.suspects.push(Suspect { symbol, severity, fault: Fault::new(part, message) });
+    }
+}
+
 /// A use of a symbol that is likely a mistake, unless something later defines the symbol.
 pub struct Suspect {
     pub symbol: SymbolId,
@@ -65,7 +72,6 @@ pub struct Suspect {
 }
 
 /// Something wrong with a part of a statement.
-#[derive(Debug)]
 pub struct Fault {
     /// Where the part is in memory, which places it in its statement without borrowing that.
     place: Range<usize>,

@@ -1,6 +1,7 @@
 //! The names that a text defines or uses.
 
 use crate::encoder::{SymbolId, Value};
+use crate::text::is_decimal;
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -71,6 +72,12 @@ impl Symbols {
         })
     }
 
+    /// The symbol called `name`, which is added if it is new.
+    pub fn named(&mut self, name: &str) -> &mut Symbol {
+        let id = self.intern(name);
+        &mut self[id]
+    }
+
     /// What `id` stands for in an expression.
     pub fn value(&mut self, id: SymbolId) -> Value {
         let symbol = &mut self[id];
@@ -132,7 +139,7 @@ impl Symbols {
     }
 
     pub fn is_numbered(name: &str) -> bool {
-        name == "@@" || !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_digit())
+        name == "@@" || is_decimal(name)
     }
 
     fn numbered(&mut self, number: SymbolId, ahead: u32) -> SymbolId {

@@ -1,15 +1,16 @@
 //! Rows with columns: the output of disassemblers, debuggers, profilers and JIT compilers.
 
 use super::layout::{Layout, MOST_LEADING_NUMBERS, bytes_of, resembles};
-use super::row::{Cell, Number, Row, Shape};
+use super::row::{Number, Row, Shape};
 use super::transcript::{Entry, Fit, Transcript, fit};
 use super::weights::{self, Weight};
 use super::words::{
-    contains_folded, first_word, is_instruction, names_register, split_word, starts_with_any, starts_with_mnemonic,
-    strip_prefix_folded, without_comment, without_label,
+    first_word, is_instruction, names_register, split_field, starts_with_mnemonic, without_comment, without_label,
 };
 use super::{Line, dump, headers, symbols};
-use crate::Diagnostic;
+use crate::assembler::marker;
+use crate::text::{contains_folded, starts_with_any, strip_prefix_folded, strip_suffix_folded};
+use crate::{Diagnostic, parser};
 
 /// How tools begin a row that holds data.
 const DATA: [&str; 7] = ["??", "jump table", "dd ", "dq ", "dw ", ".long", ".quad"];
@@ -21,7 +22,7 @@ const DATA_SECTIONS: [&str; 4] = ["data", "bss", "extern", "got"];
 const MOST_UNKNOWN_COLUMNS: usize = 12;
 
 /// The most bytes that one `<rep N>` of NASM's stands for.
-const MOST_REPEATED_BYTES: usize = 1024;
+const MOST_REPEATED_BYTES: u64 = 1024;
 
 pub(super) fn read<'a>(rows: &[Row<'a>], layout: &Layout, transcript: &mut Transcript<'a>) {
     let mut reader = Reader {
@@ -70,7 +71,7 @@ impl<'a> Reader<'a, '_> {
                 return row.columns.ends_with(">:");
             }
         }
-        if headers::is_marker(row.text.text) {
+        if marker(row.text.text).is_some() {
             self.transcript.entries.push(Entry::new(row.text));
             return true;
         }
@@ -171,18 +172,11 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn repeat_bytes(&mut self, row: &Row) {
-        if !row.columns.contains('<') {
-            return;
-        }
-        let count = row.cells().find_map(|cell| match cell {
-            Cell::Place(place) => {
-                usize::from_str_radix(strip_prefix_folded(place, "rep ")?.trim_end_matches(['h', 'H']), 16).ok()
-            }
-            _ => None,
-        });
-        if let Some(count) = count.filter(|count| count.saturating_mul(self.bytes.len()) <= MOST_REPEATED_BYTES) {
-            self.bytes = self.bytes.repeat(count);
-        } else if count.is_some() {
+        let digits = row.place().and_then(|place| strip_prefix_folded(place, "rep "));
+        let Some(count) = digits.and_then(parser::address) else { return };
+        if count.saturating_mul(self.bytes.len() as u64) <= MOST_REPEATED_BYTES {
+            self.bytes = self.bytes.repeat(count as usize);
+        } else {
             let message =
                 format!("a listing's line may repeat to {MOST_REPEATED_BYTES} bytes; paste the source instead");
             self.transcript.diagnostics.push(Diagnostic::error(row.line.span(), message));
@@ -285,11 +279,8 @@ fn statement<'a>(row: &Row<'a>) -> (Line<'a>, Option<Weight>) {
     let end = row.text.text.bytes().position(|byte| byte == b';' || byte == b'|' && has_rules);
     let mut line = row.text.take(end.unwrap_or(row.text.text.len()));
     // WinDbg makes a link of each jump.
-    if let Some(start) = line.text.len().checked_sub("branch".len())
-        && line.text.get(start..).is_some_and(|last| last.eq_ignore_ascii_case("branch"))
-        && line.take(start).text.ends_with(')')
-    {
-        line = line.take(start);
+    if let Some(jump) = strip_suffix_folded(line.text, "branch").filter(|jump| jump.trim_ascii_end().ends_with(')')) {
+        line = line.take(jump.len());
     }
     // Go parts an instruction's own operands with a tab too.
     weights::split_off(line, row.columns.contains('\t') && !row.columns.contains('('))
@@ -300,11 +291,11 @@ fn hides_instruction(text: &str, mut has_address: bool) -> bool {
     let mut rest = if text.starts_with('/') { "" } else { without_comment(text) };
     (0..MOST_UNKNOWN_COLUMNS).any(|_| {
         let column;
-        (column, rest) = split_word(rest);
+        (column, rest) = split_field(rest);
         has_address |= column.bytes().filter(u8::is_ascii_hexdigit).count() >= 8 && column.contains('0');
         let has_digit = column.bytes().any(|byte| byte.is_ascii_digit());
         let is_column = has_digit || !column.bytes().any(|byte| byte.is_ascii_alphabetic());
-        let takes_register = || names_register(split_word(split_word(rest).1).0);
+        let takes_register = || names_register(split_field(split_field(rest).1).0);
         is_column
             && starts_with_mnemonic(rest)
             && (has_address || (has_digit || column == "|") && takes_register())

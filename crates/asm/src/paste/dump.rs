@@ -1,12 +1,11 @@
 //! Machine code with no text: hex in any punctuation, the output of xxd, hexdump and od, and HotSpot's `[MachCode]`.
 
 use super::transcript::{Entry, Transcript};
-use super::words::{
-    is_hex, is_instruction, is_one_of, push_hex, split_word, starts_with_any, strip_prefix_folded, without_comment,
-    without_label,
-};
+use super::words::{is_instruction, push_hex, split_field, without_comment, without_label};
 use super::{Line, Row, headers};
 use crate::Diagnostic;
+use crate::assembler::marker;
+use crate::text::{is_hex, is_one_of, starts_with_any, strip_prefix_folded};
 
 /// hexdump and od write offsets with seven digits when they swap each pair of bytes.
 const SWAPPED_OFFSET_DIGITS: usize = 7;
@@ -34,7 +33,7 @@ pub(super) fn is_dump(rows: &[Row]) -> bool {
         _ => (row.is_statement || is_instruction(row.text.text)) && !holds_bytes(row),
     };
     let is_directive = |row: &Row| {
-        let (first, rest) = split_word(row.line.text);
+        let (first, rest) = split_field(row.line.text);
         let is_data = is_one_of(first, &["db", "dw", "dd", "dq"])
             && (starts_with_any(rest, &["0x"]) || rest.contains([',', 'h', 'H']));
         is_data
@@ -100,7 +99,7 @@ pub(super) fn read<'a>(rows: &[Row<'a>], transcript: &mut Transcript<'a>) {
                 let message = "this is not whole bytes: each takes two hex digits";
                 transcript.diagnostics.push(Diagnostic::error(line.span(), message));
             }
-            None if headers::is_marker(line.text) => transcript.entries.push(Entry::new(line)),
+            None if marker(line.text).is_some() => transcript.entries.push(Entry::new(line)),
             None => {
                 headers::note(row, transcript);
                 transcript.ignore(line);
@@ -156,8 +155,8 @@ pub(super) fn parse(text: &str, bytes: &mut Vec<u8>) -> Option<Position> {
         }
         rest = after.trim_ascii_start();
     }
-    let (offset, groups) = split_word(text);
-    if position.is_offset && offset.len() == SWAPPED_OFFSET_DIGITS && split_word(groups).0.len() == 4 {
+    let (offset, groups) = split_field(text);
+    if position.is_offset && offset.len() == SWAPPED_OFFSET_DIGITS && split_field(groups).0.len() == 4 {
         bytes.as_chunks_mut::<2>().0.iter_mut().for_each(|pair| pair.reverse());
     }
     (!bytes.is_empty() || position.address.is_some()).then_some(position)
@@ -168,8 +167,8 @@ fn is_separator(character: char) -> bool {
 }
 
 fn split_address(text: &str) -> (Position, &str) {
-    let (word, rest) = split_word(text);
-    let next = split_word(rest).0;
+    let (word, rest) = split_field(text);
+    let next = split_field(rest).0;
     let (body, colon) = word.strip_suffix(':').map_or((word, false), |body| (body, true));
     let digits = strip_prefix_folded(body, "0x").unwrap_or(body);
     let is_marked = colon

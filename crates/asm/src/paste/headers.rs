@@ -1,8 +1,9 @@
 //! The lines with which tools announce a function.
 
-use super::row::{Cell, Row};
+use super::row::Row;
 use super::transcript::Transcript;
-use super::words::{contains_folded, find_folded, is_decimal, split_word, starts_with_any, strip_prefix_folded};
+use super::words::split_field;
+use crate::text::{contains_folded, find_folded, is_decimal, starts_with_any, strip_prefix_folded};
 
 /// Headers that are a fixed text, then the name, then one of the given ends or the end of the line.
 const INTRODUCTIONS: [(&str, &[&str]); 7] = [
@@ -22,11 +23,9 @@ pub(super) fn note(row: &Row, transcript: &mut Transcript) -> bool {
 
 pub(super) fn function_name(row: &Row) -> Option<String> {
     let text = row.text.text;
-    let place = |cell| if let Cell::Place(place) = cell { Some(place) } else { None };
+
     // objdump's `1180 <mix>:`, and the first line of gdb's `x/i`.
-    if row.columns.contains('<')
-        && let Some(place) = row.cells().find_map(place)
-    {
+    if let Some(place) = row.place() {
         let is_whole_line = text.is_empty() && row.columns.ends_with(">:");
         let has_offset =
             place.rsplit_once(['+', '-']).is_some_and(|(_, offset)| offset.starts_with(|c: char| c.is_ascii_digit()));
@@ -67,13 +66,13 @@ fn labelled(text: &str) -> Option<&str> {
     if let Some(name) = text.strip_prefix('<').and_then(|text| text.strip_suffix(">:")) {
         return Some(name).filter(|name| !is_local(name));
     }
-    let (first, rest) = split_word(text);
+    let (first, rest) = split_field(text);
     // lldb's ``module`name:`` and WinDbg's `module!name:`, which adds an offset for each later block.
     if let Some(at) = first.find(['`', '!']).filter(|&at| at > 0 && !first[..at].contains([';', ':', '#', '"'])) {
         let name = text[at + 1..].strip_suffix(':')?;
         return Some(name.split(" [").next().unwrap_or(name)).filter(|name| !contains_folded(name, "+0x"));
     }
-    let second = split_word(rest).0;
+    let second = split_field(rest).0;
     let is_ghidra =
         starts_with_any(second, &["xref["]) && !starts_with_any(first, &["lab_", "dat_", "switchd", "cased", "ptr_"]);
     if is_ghidra || second.eq_ignore_ascii_case("stext") {
@@ -102,9 +101,4 @@ fn java_method(text: &str) -> Option<String> {
     let mut quoted = text.split('\'').skip(1).step_by(2);
     let (method, class) = (quoted.next()?, quoted.nth(1)?);
     Some(format!("{}::{method}", class.replace('/', ".")))
-}
-
-/// Whether a line is a comment that marks a region.
-pub(super) fn is_marker(text: &str) -> bool {
-    starts_with_any(text.trim_start_matches(['#', ';', '/', ' ', '\t']), &["llvm-mca-", "osaca-"])
 }

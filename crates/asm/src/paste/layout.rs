@@ -2,7 +2,8 @@
 
 use super::row::{Cell, Number, Row, Shape};
 use super::transcript::{Fit, fit};
-use super::words::{first_word, is_instruction, strip_prefix_folded};
+use super::words::{first_word, is_instruction};
+use crate::text::strip_prefix_folded;
 
 /// How many rows vote on the byte column.
 const SAMPLE: usize = 64;
@@ -16,7 +17,7 @@ const BARE_ADDRESS_DIGITS: usize = 4;
 /// The name of the format that is only machine code.
 pub(super) const HEX: &str = "hex";
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Layout {
     /// Whether there is machine code and no text.
     pub is_dump: bool,

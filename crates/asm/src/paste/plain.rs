@@ -1,12 +1,12 @@
 //! Assembly source, perhaps with a post's prose, code fences and shell prompts around it.
 
 use super::transcript::{Entry, Transcript};
-use super::words::{
-    contains_folded, is_decimal, is_instruction, is_one_of, names, names_register, register_bits, split_word,
-    starts_with_any, starts_with_mnemonic, strip_prefix_folded, without_comment,
-};
+use super::words::{is_instruction, names_register, register_bits, split_field, starts_with_mnemonic, without_comment};
 use super::{Line, Row, headers};
 use crate::assembler::is_spelled_as_macro;
+use crate::text::{
+    contains_folded, enclosed, is_decimal, is_one_of, names, starts_with_any, strip_prefix_folded, strip_suffix_folded,
+};
 use std::cell::OnceCell;
 
 /// How many plain words in a row make a sentence.
@@ -22,13 +22,13 @@ const KEYWORDS: &[&str] = &[
 const DEFINERS: [&str; 5] = ["macro", "include", "define", "rept", "irp"];
 
 pub(super) fn read<'a>(lines: &[Line<'a>], is_preprocessed: bool, transcript: &mut Transcript<'a>) {
-    let is_fence = |line: &Line| starts_with_any(line.text, &["```", "~~~"]);
     let has_fences = lines.iter().any(is_fence);
     // A paste may start inside a fenced block, so fences cannot be paired. Each stretch between them is code if it
     // holds an instruction or a directive.
     let mut fences = lines.iter().filter(|line| is_fence(line));
     for stretch in lines.split(is_fence) {
-        let is_code = !has_fences || stretch.iter().any(|line| is_instruction(line.text) || line.text.starts_with('.'));
+        let holds_code = |&line: &Line| is_instruction(without_markup(line).text) || line.text.starts_with('.');
+        let is_code = !has_fences || stretch.iter().any(holds_code);
         // An assembler's input holds no other language, so there a line is more likely the use of a macro.
         let defines = |line: &Line| line.text.starts_with(['.', '%']) && starts_with_any(&line.text[1..], &DEFINERS);
         let is_input = is_preprocessed || stretch.iter().any(defines);
@@ -61,10 +61,23 @@ pub(super) fn read<'a>(lines: &[Line<'a>], is_preprocessed: bool, transcript: &m
     }
 }
 
+/// Whether a line opens or closes a block of code. In a chat, the code may start on that line, which is then none.
+fn is_fence(line: &Line) -> bool {
+    let holds_code = || {
+        let code = without_markup(*line).text;
+        // One word names the language, even `js`.
+        code.ends_with(':') || is_instruction(code) && (code.contains([' ', '\t']) || line.text.ends_with('`'))
+    };
+    line.text.starts_with("~~~") || line.text.starts_with("```") && !holds_code()
+}
+
 /// A line without the tags or backticks that mark it as code.
 fn without_markup(mut line: Line) -> Line {
     while starts_with_any(line.text, &["<pre", "<code", "[code"]) {
         line = line.skip(line.text.find(['>', ']']).map_or(line.text.len(), |end| end + 1));
+    }
+    if line.text.starts_with("```") {
+        line = line.skip(3);
     }
     // What is left of gdb's columns once the addresses are cut off.
     if line.text.starts_with("<+")
@@ -72,21 +85,15 @@ fn without_markup(mut line: Line) -> Line {
     {
         line = line.skip(end + 2);
     }
-    for tag in ["</pre>", "</code>", "[/code]"] {
-        let start = line.text.len().saturating_sub(tag.len());
-        if line.text.get(start..).is_some_and(|end| end.eq_ignore_ascii_case(tag)) {
-            line = line.take(start);
-        }
+    for tag in ["</pre>", "</code>", "[/code]", "```"] {
+        line = strip_suffix_folded(line.text, tag).map_or(line, |code| line.take(code.len()));
     }
-    if line.text.len() > 1 && line.text.starts_with('`') && line.text.ends_with('`') {
-        line = line.take(line.text.len() - 1).skip(1);
-    }
-    line
+    enclosed(line.text, '`', '`').map_or(line, |code| line.take(1 + code.len()).skip(1))
 }
 
 /// SharpLab labels every instruction with its offset: `L001a:`.
 fn offset_label(text: &str) -> Option<u64> {
-    let (label, rest) = split_word(text);
+    let (label, rest) = split_field(text);
     let digits = strip_prefix_folded(label, "l")?.strip_suffix(':').filter(|digits| digits.len() == 4)?;
     u64::from_str_radix(digits, 16).ok().filter(|_| starts_with_mnemonic(rest))
 }
@@ -121,12 +128,12 @@ pub(super) fn is_prose(text: &str) -> bool {
     // Compiler Explorer's labels and call targets are C++ signatures.
     let is_signature = text.ends_with(':') && text.contains('(') || is_one_of(first, &["call", "callq", "jmp"]);
     let text = without_comment(text);
-    let has_operands = split_word(split_word(text).1).0.ends_with(',')
+    let has_operands = split_field(split_field(text).1).0.ends_with(',')
         || text.contains(['%', '[', '$'])
         || text.contains(',') && names_register(text);
     let is_list = !text.ends_with('.')
         && (has_operands && starts_with_mnemonic(first)
-            || split_word(text).1.split(',').all(|operand| !operand.trim_ascii().contains(' ')));
+            || split_field(text).1.split(',').all(|operand| !operand.trim_ascii().contains(' ')));
     !is_signature && !is_list && !is_one_of(first, &["global", "extern", "public", "lock", "rep"])
 }
 

@@ -3,7 +3,8 @@
 //! A position holds for the instructions from its line on, until the next position or function.
 
 use super::Line;
-use super::words::{is_decimal, split_word};
+use super::words::split_field;
+use crate::text::{is_decimal, split_digits};
 use crate::{Frame, Listing, Origins, limits};
 use std::collections::HashMap;
 
@@ -45,8 +46,8 @@ impl<'a> Positions<'a> {
 
     /// `.file 1 "folder" "name"` and `.loc 1 17 5`, and CodeView's forms of them.
     fn directive(&mut self, line: Line<'a>) -> Option<()> {
-        let (name, operands) = split_word(line.text);
-        let (number, rest) = split_word(if name == ".cv_loc" { split_word(operands).1 } else { operands });
+        let (name, operands) = split_field(line.text);
+        let (number, rest) = split_field(if name == ".cv_loc" { split_field(operands).1 } else { operands });
         match name {
             ".file" | ".cv_file" if is_decimal(number) => {
                 let mut quoted = rest.split('"').skip(1).step_by(2);
@@ -60,7 +61,7 @@ impl<'a> Positions<'a> {
             }
             ".loc" | ".cv_loc" => {
                 let file = self.origins.file(&self.paths[*self.numbers.get(number)?]);
-                let mut frames = vec![Frame { file, line: split_word(rest).0.parse().ok()?, function: String::new() }];
+                let mut frames = vec![Frame { file, line: split_field(rest).0.parse().ok()?, function: String::new() }];
                 // LLVM's comment lists the inlined calls: `# a.h:3:5 @[ b.c:7:1 ]`.
                 for (path, line, _) in rest.split("@[ ").skip(1).take(limits::NESTING).filter_map(position) {
                     frames.push(self.frame(path, line, ""));
@@ -74,7 +75,7 @@ impl<'a> Positions<'a> {
 
     /// The comments of `gcc -fverbose-asm`, of MSVC and of llvm-objdump.
     fn comment(&mut self, line: Line<'a>) -> Option<()> {
-        let (first, rest) = split_word(line.text);
+        let (first, rest) = split_field(line.text);
         match first {
             "File" => self.path = rest,
             "Line" => self.numbered(line, rest, "")?,
@@ -192,8 +193,8 @@ impl<'a> Positions<'a> {
 fn position(text: &str) -> Option<(&str, u32, &str)> {
     let drive = if matches!(text.as_bytes(), [_, b':', b'\\' | b'/', ..]) { 2 } else { 0 };
     let colon = drive + text[drive..].find(':')?;
-    let rest = text[colon + 1..].trim_start_matches(|c: char| c.is_ascii_digit());
-    Some((&text[..colon], text[colon + 1..text.len() - rest.len()].parse().ok()?, rest))
+    let (line, rest) = split_digits(&text[colon + 1..]);
+    Some((&text[..colon], line.parse().ok()?, rest))
 }
 
 /// Whether `text` is a file's path, and no sentence, section or segment.

@@ -2,6 +2,7 @@
 
 use super::template::Template;
 use crate::parser::{is_name_byte, skip_quoted, split_word};
+use crate::text::{enclosed, split_digits};
 
 /// A use of one of NASM's macros. Its arguments are filled in late, because `%rotate` moves them.
 pub struct Call {
@@ -17,8 +18,7 @@ impl Call {
         while let Some((before, rest)) = text.split_once('%') {
             out.push_str(before);
             // `%{1}` may have digits after it, and `%+1` is a condition.
-            let digits = rest.strip_prefix(['{', '+']).unwrap_or(rest);
-            let (digits, after) = digits.split_at(digits.bytes().take_while(u8::is_ascii_digit).count());
+            let (digits, after) = split_digits(rest.strip_prefix(['{', '+']).unwrap_or(rest));
             text = match digits.parse::<usize>() {
                 Ok(number) => {
                     let argument = |index| self.arguments.get(index).cloned().unwrap_or_default();
@@ -48,22 +48,11 @@ pub fn split(list: &str, at_spaces: bool, most: usize) -> Vec<&str> {
     let bytes = list.as_bytes();
     let (mut parts, mut start, mut index, mut depth) = (Vec::new(), 0, 0, 0_u32);
     while index < bytes.len() && parts.len() + 1 < most {
-        let is_gap = at_spaces
-            && match (&bytes[start..index], bytes[index..].split_first()) {
-                ([.., last], Some((b' ' | b'\t', after))) if is_name_byte(*last) || b")]}\"".contains(last) => {
-                    match after.trim_ascii_start() {
-                        [b'-' | b'%', next, ..] => !next.is_ascii_whitespace(),
-                        [next, ..] => is_name_byte(*next) || b"([\"\\".contains(next),
-                        [] => false,
-                    }
-                }
-                _ => false,
-            };
         match bytes[index] {
             b'(' | b'[' | b'{' => depth += 1,
             b')' | b']' | b'}' => depth = depth.saturating_sub(1),
             b'"' | b'\'' => index += skip_quoted(&bytes[index..]) - 1,
-            byte if depth == 0 && (byte == b',' || is_gap) => {
+            byte if depth == 0 && (byte == b',' || at_spaces && is_gap(&bytes[start..index], &bytes[index..])) => {
                 parts.push(list[std::mem::replace(&mut start, index + 1)..index].trim_ascii());
             }
             _ => {}
@@ -74,14 +63,23 @@ pub fn split(list: &str, at_spaces: bool, most: usize) -> Vec<&str> {
     parts
 }
 
+/// Whether `rest` starts with space that parts the value `before` it from another.
+fn is_gap(before: &[u8], rest: &[u8]) -> bool {
+    let ([.., last], [b' ' | b'\t', after @ ..]) = (before, rest) else { return false };
+    let ends_value = is_name_byte(*last) || b")]}\"".contains(last);
+    ends_value
+        && match after.trim_ascii_start() {
+            [b'-' | b'%', next, ..] => !next.is_ascii_whitespace(),
+            [next, ..] => is_name_byte(*next) || b"([\"\\".contains(next),
+            [] => false,
+        }
+}
+
 impl Template {
     /// The arguments in `list`, in the order of the parameters. `None` if the macro is not for so many.
     pub fn arguments<'a>(&'a self, list: &'a str) -> Option<Vec<&'a str>> {
-        let unwrapped = |text: &'a str, [open, close]: [char; 2]| {
-            text.strip_prefix(open)
-                .and_then(|it| it.strip_suffix(close))
-                .filter(|it| !it.contains(open))
-                .unwrap_or(text)
+        let unwrapped = |text, [open, close]: [char; 2]| {
+            enclosed(text, open, close).filter(|it| !it.contains(open)).unwrap_or(text)
         };
         let most = if self.is_greedy { self.parameters.len() } else { usize::MAX };
         let mut given = split(list, self.sigil == Some('\\'), most);

@@ -8,7 +8,7 @@ mod template;
 mod wrappers;
 
 use super::{Assembler, Site, split};
-use crate::parser::{Dialect, Fault, Result, is_name_byte, keyword, split_word};
+use crate::parser::{Dialect, Fault, Result, is_mnemonic, is_name_byte, keyword, split_word};
 use crate::{Span, limits};
 use arguments::Call;
 use conditions::Condition;
@@ -67,9 +67,7 @@ impl Macros {
     }
 
     pub fn undefine(&mut self, name: &str) {
-        if !self.defines.is_empty() {
-            self.defines.remove(name);
-        }
+        self.defines.remove(name);
     }
 
     pub fn unfinished(&self) -> Option<(Span, &'static str)> {
@@ -114,14 +112,15 @@ impl Assembler {
         if self.macros.recording.is_none() && self.macros.conditions.last().is_none_or(|condition| condition.holds) {
             return false;
         }
-        let (name, operands) = directive_of(split::label(text).map_or(text, |(_, rest)| rest));
+        let unlabelled = split::label(text).map_or(text, |(_, rest)| rest);
+        let (name, operands) = directive_of(unlabelled);
         let Some(mut recording) = self.macros.recording.take() else {
             let is_condition = self
                 .without_sigil(&name)
                 .is_some_and(|name| ["if", "el", "endif"].iter().any(|it| name.starts_with(it)));
             if !is_condition {
                 self.ignored.push(site.span);
-                if self.macros.guard.is_none() && super::is_mnemonic(&name) {
+                if self.macros.guard.is_none() && is_mnemonic(&name) {
                     self.macros.guard = self.macros.conditions.iter().find(|it| !it.holds).map(|it| it.span);
                 }
             }
@@ -129,6 +128,10 @@ impl Assembler {
         };
         match &*name {
             _ if ends_block(&name) && recording.inner_blocks == 0 => {
+                let label = &text[..text.len() - unlabelled.len()];
+                if !label.is_empty() {
+                    recording.template.body.push((label.to_owned(), site));
+                }
                 self.close(recording);
                 return true;
             }
@@ -155,6 +158,8 @@ impl Assembler {
                 namesakes.truncate(if template.counts.is_some() { limits::NESTING } else { 0 });
                 namesakes.insert(0, Rc::new(template));
             }
+            // GNU as makes one copy of a block that has no values.
+            Purpose::Each(values) if values.is_empty() => self.expand(&template, &[], 1, site, false),
             Purpose::Each(values) => values.iter().for_each(|value| self.expand(&template, &[value], 1, site, false)),
             Purpose::Repeat(count) => self.expand(&template, &[], count, site, false),
         }
@@ -233,8 +238,9 @@ impl Assembler {
                 && count.trim_ascii_end().bytes().last().is_some_and(|last| is_name_byte(last) || last == b')')
         });
         let (count, statement) = found.ok_or_else(|| Fault::new(operands, "`times` takes a count and a statement"))?;
-        if !self.sections.holds_code(self.program.section) {
-            return self.reserve(0, site);
+        if !self.is_in_code_section() {
+            self.reserve(0, site);
+            return Ok(());
         }
         let count = self.count(count.trim_ascii_end())?;
         let body = vec![(statement.to_owned(), Site { verbatim: false, ..site })];

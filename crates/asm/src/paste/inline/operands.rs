@@ -6,7 +6,7 @@ use crate::encoder::Class;
 use crate::limits::Growth;
 use crate::parser::{Context, evaluate, quote, register};
 use crate::paste::preprocess::is_name;
-use crate::paste::words::names;
+use crate::text::{names, split_digits};
 use crate::{Options, SourceLine, Syntax, register_name};
 use iced_x86::Register;
 
@@ -20,7 +20,7 @@ const MASKS: u8 = 48;
 /// The most operands that GCC allows, with room for labels.
 const MOST_OPERANDS: usize = 64;
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 enum Place {
     Register(u8),
     /// Memory that a register points to.
@@ -149,9 +149,8 @@ impl<'a> Operands<'a> {
         let constant = || {
             let digits =
                 value.iter().map(|it| if is_name(it.0) { it.0 } else { it.0.trim_end_matches(['u', 'U', 'l', 'L']) });
-            evaluate(&digits.collect::<String>(), &mut Context { syntax: Syntax::Nasm, ..Context::default() })
-                .ok()?
-                .known()
+            let mut context = Context { syntax: Syntax::Nasm, ..Context::default() };
+            evaluate(&digits.collect::<String>(), &mut context).ok()?.known()
         };
         if let Some(number) = allows("ingIJKLMNeZ").then(constant).flatten() {
             return Place::Text("$", number.to_string());
@@ -236,10 +235,8 @@ impl<'a> Operands<'a> {
             }
             let modifier = rest.chars().next().filter(char::is_ascii_alphabetic);
             let reference = &rest[modifier.map_or(0, |_| 1)..];
-            let (name, after) = match reference.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
-                Some(named) => named,
-                None => reference.split_at(reference.bytes().take_while(u8::is_ascii_digit).count()),
-            };
+            let named = reference.strip_prefix('[').and_then(|rest| rest.split_once(']'));
+            let (name, after) = named.unwrap_or_else(|| split_digits(reference));
             if name.is_empty() {
                 let sign = rest.chars().next().filter(|sign| "%{|}=".contains(*sign));
                 text = &rest[sign.map_or(0, |_| 1)..];
@@ -273,10 +270,9 @@ impl<'a> Operands<'a> {
                         && (VECTORS..MASKS).contains(&number)
                         && self.find(name).is_some_and(|it| it.size == 0)
                     {
-                        self.guess(
-                            line,
-                            "a vector's type is not declared here, so it gets the smallest register that fits".into(),
-                        );
+                        let message =
+                            "a vector's type is not declared here, so it gets the smallest register that fits";
+                        self.guess(line, message.into());
                     }
                     format!("%{}", spell(number, size))
                 }

@@ -14,10 +14,11 @@ pub use attachments::{Include, attach};
 pub(super) use output::{Origin, Output};
 pub(super) use tokens::{is_name, lex};
 
-use super::words::{starts_with_any, starts_with_mnemonic};
+use super::words::starts_with_mnemonic;
 use super::{Line, inline, plan9};
 use crate::limits::{self, Growth};
 use crate::parser::{quote, split_word};
+use crate::text::starts_with_any;
 use crate::{Diagnostic, Span, assembler};
 use directives::Condition;
 use macros::{Failure, Macros};
@@ -46,6 +47,8 @@ impl Language {
             Some(Self::C)
         } else if has_defines && !is_nasm() || lines::has_directives(lines) {
             Some(if plan9::is_source(lines) { Self::Go } else { Self::Assembly })
+        } else if plan9::has_block_comments(lines) {
+            Some(Self::Go)
         } else {
             (has_defines || lines.iter().any(|line| assemblers_include(line.text).is_some())).then_some(Self::Other)
         }
@@ -71,9 +74,7 @@ pub(super) fn run(
         if let Err(Failure::Limit(limit)) = it.file(lines, None) {
             growth.exceeded = true;
             let span = Span { line: it.macros.line, column: 1, length: 1 };
-            let diagnostics =
-                vec![Diagnostic::error(span, format!("macros, conditions and includes {limit}")).everywhere()];
-            return Output { diagnostics, ..Output::default() };
+            return Output::refusal(span, format!("macros, conditions and includes {limit}"));
         }
         for open in std::mem::take(&mut it.conditions) {
             it.report(Diagnostic::error(Span::default(), "this condition has no `#endif`"), &open.origin);
