@@ -14,7 +14,6 @@ mod text;
 
 use clap::Parser;
 use commands::{Command, Status};
-use std::io::ErrorKind;
 use std::process::ExitCode;
 use text::Page;
 
@@ -42,10 +41,6 @@ struct Arguments {
 
 fn main() -> ExitCode {
     let status = Arguments::parse().command.run().unwrap_or_else(|error| {
-        // A reader such as `head` has all that it wants.
-        if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
-            return Status::Done;
-        }
         output::eprint(Page::message(true, &format!("{error:#}")));
         Status::BadInput
     });

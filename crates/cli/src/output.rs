@@ -5,13 +5,16 @@ use anyhow::Result;
 use cyclescope::report::text::printable;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
-use std::io::Write;
+use std::io::{ErrorKind, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+static HAS_READER: AtomicBool = AtomicBool::new(true);
 
 /// Prints a page, in colour if standard output is a terminal that wants it.
 pub fn print(page: Page) -> Result<()> {
     let colour = anstream::stdout().current_choice() != anstream::ColorChoice::Never;
     let text = page.render(colour);
-    if colour { Ok(anstream::stdout().write_all(text.as_bytes())?) } else { write(text.as_bytes()) }
+    if colour { send(anstream::stdout(), text.as_bytes()) } else { write(text.as_bytes()) }
 }
 
 /// Prints a page on standard error. If that fails, there is nowhere left to say so.
@@ -49,9 +52,21 @@ pub fn json(value: &impl Serialize) -> Result<()> {
 }
 
 pub fn write(bytes: &[u8]) -> Result<()> {
-    let mut stdout = std::io::stdout().lock();
-    stdout.write_all(bytes)?;
-    Ok(stdout.flush()?)
+    send(std::io::stdout().lock(), bytes)
+}
+
+/// A reader such as `head` may leave once it has all that it wants. That is no error, and changes no exit status.
+fn send(mut stdout: impl Write, bytes: &[u8]) -> Result<()> {
+    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => HAS_READER.store(false, Ordering::Relaxed),
+        outcome => outcome?,
+    }
+    Ok(())
+}
+
+/// Whether there is any point in printing more.
+pub fn has_reader() -> bool {
+    HAS_READER.load(Ordering::Relaxed)
 }
 
 /// Runs a job that tells its bar, as each of its items is done, how many there are.

@@ -52,7 +52,7 @@ impl Lookup {
         let one_core = cores::select(cpu)?.len() == 1;
         let cpu = cores::without_native(cpu)?;
         if query == "-" {
-            for line in Input::read(Path::new("-"))?.text()?.lines() {
+            for line in Input::read(Path::new("-"))?.text()?.lines().take_while(|_| output::has_reader()) {
                 match cyclescope::lookup(line, &cpu) {
                     LookupReport { error: Some(error), .. } => output::json(&BTreeMap::from([("error", error)]))?,
                     report if one_core => output::json(&report.results[0])?,

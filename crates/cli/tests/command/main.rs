@@ -51,6 +51,13 @@ impl Folder {
         self.finish(Command::new(COMMAND).args(arguments.split(' ')))
     }
 
+    /// Runs the command into a pipe that nothing reads.
+    fn run_unread(&self, arguments: &str) -> Run {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        self.finish(Command::new(COMMAND).args(arguments.split(' ')).stdout(writer))
+    }
+
     /// Runs git without the user's settings, and gives what it prints.
     fn git(&self, arguments: &str) -> String {
         let mut git = Command::new("git");
@@ -135,9 +142,16 @@ fn a_mistyped_core_gets_a_suggestion() {
 #[test]
 fn a_closed_pipe_is_no_error() {
     for arguments in ["analyze old.s", "analyze old.s --json", "cores", "completions zsh", "assemble old.s"] {
-        let (reader, writer) = std::io::pipe().unwrap();
-        drop(reader);
-        let run = Folder::new().finish(Command::new(COMMAND).args(arguments.split(' ')).stdout(writer));
-        assert_eq!(run.exits(0).err, "");
+        assert_eq!(Folder::new().run_unread(arguments).exits(0).err, "");
+    }
+}
+
+#[test]
+fn a_closed_pipe_hides_no_failure() {
+    let folder = Folder::new().with("typo.s", THREE_CYCLES.replace("imul", "imull rax,"));
+    for format in ["", " --json", " --markdown"] {
+        folder.run_unread(&format!("diff old.s new.s --fail-above 5{format}")).exits(1);
+        folder.run_unread(&format!("diff old.s typo.s --fail-above 5{format}")).exits(2);
+        folder.run_unread(&format!("analyze typo.s{format}")).exits(2);
     }
 }

@@ -134,7 +134,7 @@ impl Measure {
     fn measure_rows(&self, timer: &Timer, core: Option<&'static Core>, blocks: &Blocks) -> Result<Status> {
         let mut writer = blocks.sheet.rewrite(&["hex", "mode", "cycles", "predicted", "spread", "reason"]);
         let progress = output::progress(blocks.sheet.rows.len(), "rows");
-        for row in &blocks.sheet.rows {
+        for row in blocks.sheet.rows.iter().take_while(|_| output::has_reader()) {
             let (mut outcome, mode) = measure_row(timer, core, blocks, row, self.code.working_set)?;
             outcome.cpu = core.map(|core| core.id);
             let hex = outcome.hex.get_or_insert_with(|| blocks.hex(row).into()).clone();
