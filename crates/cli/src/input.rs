@@ -3,12 +3,16 @@
 use crate::perf::{self, Recording};
 use anyhow::{Context, Result, bail};
 use cyclescope::report::link::{self, Link, LinkError};
+use cyclescope_asm::{Binary, BinaryError};
 use std::fs::File;
 use std::io::{Cursor, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// The most bytes of a file that are read.
 const MAX_FILE_BYTES: u64 = 1 << 30;
+
+/// Reads a binary from its bytes and path: `Binary::open` with its debug information, `Binary::parse_at` without.
+pub type Parser = fn(&[u8], Option<&Path>) -> Result<Binary, BinaryError>;
 
 /// An argument's content.
 pub struct Input {
@@ -30,16 +34,17 @@ impl Input {
         if let Some(link) = path.to_str().filter(|_| !path.exists()).and_then(permalink) {
             return Ok(Self { name: "link".into(), content: Content::Link(link?) });
         }
-        let (name, reader): (String, std::io::Result<Box<dyn Read>>) = if path == Path::new("-") {
-            ("stdin".into(), Ok(Box::new(std::io::stdin())))
-        } else {
-            (path.display().to_string(), File::open(path).map(|file| Box::new(file) as _))
+        let (name, content) = match path == Path::new("-") {
+            true => ("stdin".into(), content(std::io::stdin(), path)),
+            false => {
+                (path.display().to_string(), File::open(path).map_err(Into::into).and_then(|it| content(it, path)))
+            }
         };
-        let content = reader
-            .map_err(Into::into)
-            .and_then(|reader| content(reader, path))
-            .with_context(|| format!("cannot read {name}"))?;
-        Ok(Self { name, content })
+        Ok(Self { content: content.with_context(|| format!("cannot read {name}"))?, name })
+    }
+
+    pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Self>> {
+        paths.iter().map(|path| Self::read(path)).collect()
     }
 
     /// The file that it was read from, if any.
@@ -54,9 +59,18 @@ impl Input {
             _ => bail!("{} is not a text file", self.name),
         }
     }
+
+    pub fn is_binary(&self) -> bool {
+        matches!(self.content, Content::Binary(_))
+    }
+
+    pub fn binary(&self, parse: Parser) -> Result<Binary> {
+        let Content::Binary(bytes) = &self.content else { bail!("{} is no binary", self.name) };
+        parse(bytes, self.path()).with_context(|| format!("cannot read {}", self.name))
+    }
 }
 
-fn content(mut reader: Box<dyn Read>, path: &Path) -> Result<Content> {
+fn content(mut reader: impl Read, path: &Path) -> Result<Content> {
     // UTF-16 takes two bytes for each character of the longest text.
     let text_limit = 2 * cyclescope_asm::limits::TEXT_BYTES as u64 + 2;
     let mut bytes = Vec::new();

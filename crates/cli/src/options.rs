@@ -13,15 +13,24 @@ use cyclescope::report::{
     Anchor, CacheFigure, CacheSetting, MAX_VARIANTS, MemoryLevel, Misprediction, Mode, SlowLoad, State, Syntax, Taken,
     Variant, parse_bytes,
 };
+use cyclescope_asm::Binary;
+
+/// Parses one of some named values.
+pub fn one_of<T: Copy + Send + Sync + 'static>(
+    all: impl IntoIterator<Item = (&'static str, T)>,
+) -> impl TypedValueParser<Value = T> {
+    let choices = Vec::from_iter(all);
+    PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).try_map(move |word| {
+        choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&word)).map(|&(_, it)| it).ok_or("unknown value")
+    })
+}
 
 /// Parses one of a set of values by its keyword.
 pub fn keyword<T: Copy + Send + Sync>(
     all: &'static [T],
     spell: fn(T) -> &'static str,
 ) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(all.iter().map(|&value| spell(value))).try_map(move |word| {
-        all.iter().copied().find(|&value| spell(value).eq_ignore_ascii_case(&word)).ok_or("unknown value")
-    })
+    one_of(all.iter().map(move |&value| (spell(value), value)))
 }
 
 #[derive(Args, Default)]
@@ -104,13 +113,9 @@ pub struct LinkOptions {
 }
 
 impl LinkOptions {
-    pub fn is_given(&self) -> bool {
-        self.base.as_ref().is_some_and(|base| !base.is_empty())
-    }
-
     /// The playground's address without its fragment, if there is one.
     pub fn base(&self) -> Option<&str> {
-        self.base.as_deref().filter(|_| self.is_given())?.split('#').next()
+        self.base.as_deref().filter(|base| !base.is_empty())?.split('#').next()
     }
 
     /// Without a base, that of the playground which `cargo xtask serve` starts.
@@ -148,8 +153,8 @@ pub fn state_with_sources(
             Content::Text(text) => {
                 state.variants.push(named((code.includes.attach(input, text)?, region.map(String::from))))
             }
-            Content::Binary(bytes) => {
-                let (code, region) = binary::disassemble(&binary::open(input, bytes)?, region, !code.given.is_empty())?;
+            Content::Binary(_) => {
+                let (code, region) = binary::disassemble(&input.binary(Binary::open)?, region, !code.given.is_empty())?;
                 state.variants.push(named((code.text, region)));
                 files = code.files;
             }
@@ -250,18 +255,24 @@ pub fn percent(text: &str) -> Result<f64, &'static str> {
     value.filter(|value: &f64| value.is_finite() && *value >= 0.0).ok_or("expected a percentage, such as 2.5")
 }
 
+/// Parses a limit on rows, of which 0 is none.
+pub fn most_rows(text: &str) -> Result<usize, std::num::ParseIntError> {
+    text.parse().map(|rows| if rows == 0 { usize::MAX } else { rows })
+}
+
 pub fn size(text: &str) -> Result<f64, &'static str> {
     parse_bytes(text).filter(|&bytes| bytes >= 1.0).ok_or("expected a size of up to 1T, such as 384K, 6M or 1G")
 }
 
+/// Parses both sides of `KEY=VALUE`.
+fn assignment<K, V>(text: &str, key: fn(&str) -> Option<K>, value: fn(&str) -> Option<V>) -> Option<(K, V)> {
+    text.split_once('=').and_then(|(left, right)| key(left).zip(value(right)))
+}
+
 fn cache_setting(text: &str) -> Result<CacheSetting, &'static str> {
-    let setting = text.split_once('=').and_then(|(figure, value)| {
-        Some(CacheSetting {
-            figure: CacheFigure::from_keyword(&figure.trim().to_lowercase())?,
-            value: parse_bytes(value)?,
-        })
-    });
-    setting.ok_or("expected l3-size, l3-latency, l3-bandwidth, memory-latency or memory-bandwidth, as in l3-size=96M")
+    let setting = assignment(text, |figure| CacheFigure::from_keyword(&figure.trim().to_lowercase()), parse_bytes);
+    let expected = "expected l3-size, l3-latency, l3-bandwidth, memory-latency or memory-bandwidth, as in l3-size=96M";
+    setting.map(|(figure, value)| CacheSetting { figure, value }).ok_or(expected)
 }
 
 fn line_range(text: &str) -> Result<[u32; 2], &'static str> {
@@ -271,17 +282,13 @@ fn line_range(text: &str) -> Result<[u32; 2], &'static str> {
 }
 
 fn slow_load(text: &str) -> Result<SlowLoad, &'static str> {
-    let load = text.split_once('=').and_then(|(line, level)| {
-        let Anchor { line, nth } = line.parse().ok()?;
-        Some(SlowLoad { line, nth, level: MemoryLevel::from_keyword(&level.to_lowercase())? })
-    });
-    load.ok_or("expected a line and l1, l2, l3 or memory, such as 4=l2")
+    let load = assignment(text, |line| line.parse().ok(), |level| MemoryLevel::from_keyword(&level.to_lowercase()));
+    let (Anchor { line, nth }, level) = load.ok_or("expected a line and l1, l2, l3 or memory, such as 4=l2")?;
+    Ok(SlowLoad { line, nth, level })
 }
 
 fn rate(text: &str) -> Result<(Anchor, f64), &'static str> {
-    let branch = text
-        .split_once('=')
-        .and_then(|(line, rate)| Some((line.parse().ok()?, percent(rate).ok().filter(|&rate| rate <= 100.0)?)));
+    let branch = assignment(text, |line| line.parse().ok(), |rate| percent(rate).ok().filter(|&rate| rate <= 100.0));
     branch.ok_or("expected a line and a rate from 0 to 100, such as 7=5")
 }
 

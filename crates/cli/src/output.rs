@@ -1,7 +1,8 @@
 //! Everything that the command prints passes through here, so that no input can steer the terminal.
 
-use crate::text::Page;
+use crate::text::{self, Page};
 use anyhow::Result;
+use cyclescope::report::Diagnostic;
 use cyclescope::report::text::printable;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
@@ -24,6 +25,11 @@ pub fn eprint(page: Page) {
 
 pub fn warn(message: &str) {
     eprint(Page::message(false, message));
+}
+
+/// Prints what is wrong with the `source` of the input called `name`.
+pub fn diagnostics(name: &str, source: &str, diagnostics: &[Diagnostic]) {
+    eprint(text::diagnostics(name, source, diagnostics));
 }
 
 /// Prints text that is in a format of its own, such as CSV, SVG or Markdown.

@@ -4,7 +4,6 @@ mod locate;
 
 pub use locate::by_whole_name;
 
-use crate::input::Input;
 use crate::output;
 use anyhow::{Context, Result, ensure};
 use cyclescope::regions::{Kind, Outline};
@@ -18,16 +17,6 @@ const MOST_FUNCTIONS: usize = 32;
 
 /// A byte of code takes more text than this.
 const LEAST_TEXT_PER_BYTE: u64 = 5;
-
-/// Reads the code alone.
-pub fn parse(input: &Input, bytes: &[u8]) -> Result<Binary> {
-    Binary::parse_at(bytes, input.path()).with_context(|| format!("cannot read {}", input.name))
-}
-
-/// Reads the debug information too.
-pub fn open(input: &Input, bytes: &[u8]) -> Result<Binary> {
-    Binary::open(bytes, input.path()).with_context(|| format!("cannot read {}", input.name))
-}
 
 /// The disassembly that holds a region, and the region's name in it. For a `whole_call` its callees follow it.
 pub fn disassemble(binary: &Binary, region: Option<&str>, whole_call: bool) -> Result<(Disassembly, Option<String>)> {

@@ -2,16 +2,15 @@
 
 use super::Status;
 use crate::input::{Content, Input};
-use crate::options::{self, CodeOptions, LinkOptions, WhatIfOptions};
+use crate::options::{self, CodeOptions, LinkOptions, WhatIfOptions, one_of};
 use crate::text::{self, Page};
 use crate::{output, perf};
 use anyhow::{Context, Result, bail};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, ValueEnum};
+use clap::Args;
 use cyclescope::Analyzer;
 use cyclescope::report::{Comparison, Report, Request, State, View};
 use cyclescope_render::present::{self, Medium};
-use cyclescope_render::{self as render, Canvas, Chart, Curves};
+use cyclescope_render::{self as render, Canvas, Chart, Curves, Theme};
 use serde::Serialize;
 use std::path::PathBuf;
 
@@ -27,6 +26,8 @@ Examples:
   cyclescope analyze loop.s --load 4=l2 --mispredict 7=5
   cyclescope analyze old.s new.s --cpu all             a matrix of versions and cores
   cyclescope analyze loop.s --svg ports > ports.svg";
+
+const THEMES: [(&str, Theme); 3] = [("auto", Theme::Auto), ("light", Theme::Light), ("dark", Theme::Dark)];
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -59,10 +60,10 @@ pub struct ReportOptions {
     #[arg(long, group = "format")]
     markdown: bool,
     /// Print a chart as SVG
-    #[arg(long, value_name = "CHART", value_parser = chart_names(), group = "format")]
+    #[arg(long, value_name = "CHART", value_parser = one_of(Chart::ALL), group = "format")]
     svg: Option<Chart>,
     /// The colours of the chart
-    #[arg(long, default_value = "auto", requires = "svg")]
+    #[arg(long, default_value = "auto", requires = "svg", value_parser = one_of(THEMES))]
     theme: Theme,
     /// The width of the chart in pixels
     #[arg(long, default_value_t = 720, requires = "svg", value_parser = clap::value_parser!(u32).range(280..=4000))]
@@ -73,13 +74,6 @@ pub struct ReportOptions {
     pub code: CodeOptions,
     #[command(flatten)]
     what_if: WhatIfOptions,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Theme {
-    Auto,
-    Light,
-    Dark,
 }
 
 /// The JSON for several variants. It starts as that for one does, with the active variant's report.
@@ -104,7 +98,7 @@ impl ReportOptions {
     }
 
     pub fn run(self, files: &[PathBuf]) -> Result<Status> {
-        let inputs = files.iter().map(|file| Input::read(file)).collect::<Result<Vec<_>>>()?;
+        let inputs = Input::read_all(files)?;
         let (state, sources) =
             options::state_with_sources(&inputs, self.model.or(self.cpu.as_deref())?, &self.code, &self.what_if)?;
         let mut analyzer = Analyzer::default();
@@ -146,11 +140,7 @@ impl ReportOptions {
         } else {
             self.present(&state, &reports, comparison.as_ref(), recording)?;
             for (variant, report) in reports.iter().enumerate() {
-                output::eprint(text::diagnostics(
-                    &state.title(variant),
-                    &requests[variant].source,
-                    &report.diagnostics,
-                ));
+                output::diagnostics(&state.title(variant), &requests[variant].source, &report.diagnostics);
             }
         }
         Ok(Status::bad_input_if(reports.iter().zip(&requests).any(|(report, request)| failed(report, request))))
@@ -176,7 +166,8 @@ impl ReportOptions {
         let named = &super::link::without_paths(state.clone());
         let caption = active.results.first().map(|it| present::conditions(named, state.active as usize, it));
         // A chart of several variants names them in its legend.
-        let canvas = self.canvas(caption.filter(|_| reports.len() == 1).unwrap_or_default());
+        let caption = caption.filter(|_| reports.len() == 1).unwrap_or_default();
+        let canvas = Canvas { width: self.width, theme: self.theme, caption };
         if self.svg == Some(Chart::Sizes) && !active.results.is_empty() {
             let titles: Vec<_> = (0..reports.len()).map(|variant| state.title(variant)).collect();
             let versions = titles.iter().zip(reports).filter_map(|(title, report)| {
@@ -198,7 +189,8 @@ impl ReportOptions {
         }
         if self.markdown {
             // The playground does not have a core that comes from a file.
-            let shared = (self.link.is_given() && !self.model.is_given()).then(|| super::link::to_share(state.clone()));
+            let shared =
+                (self.link.base().is_some() && !self.model.is_given()).then(|| super::link::to_share(state.clone()));
             let link = shared.and_then(|it| self.link.address(&it).inspect_err(|e| output::warn(&e.to_string())).ok());
             return output::document(&render::state_markdown(named, reports, comparison, link.as_deref()));
         }
@@ -217,24 +209,10 @@ impl ReportOptions {
         }
         output::print(page)
     }
-
-    fn canvas(&self, caption: String) -> Canvas {
-        let theme = match self.theme {
-            Theme::Auto => render::Theme::Auto,
-            Theme::Light => render::Theme::Light,
-            Theme::Dark => render::Theme::Dark,
-        };
-        Canvas { width: self.width, theme, caption }
-    }
 }
 
 /// Whether a figure that was asked for is missing. Of `all` cores, some may lack an instruction.
 fn failed(report: &Report, request: &Request) -> bool {
     let any_core_will_do = request.cpu.eq_ignore_ascii_case("all") && !report.results.is_empty();
     report.diagnostics.iter().any(|diagnostic| diagnostic.is_error() && !(any_core_will_do && diagnostic.cpu.is_some()))
-}
-
-fn chart_names() -> impl TypedValueParser<Value = Chart> {
-    PossibleValuesParser::new(Chart::ALL.map(|(name, _)| name))
-        .try_map(|name| Chart::named(&name).ok_or("unknown chart"))
 }

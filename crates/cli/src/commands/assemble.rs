@@ -3,7 +3,7 @@
 use super::Status;
 use crate::input::Input;
 use crate::options::{self, CodeOptions, WhatIfOptions};
-use crate::{output, text};
+use crate::output;
 use anyhow::Result;
 use clap::Args;
 use cyclescope::report::Syntax;
@@ -36,7 +36,7 @@ impl Assemble {
         } else {
             let lines = assembly.instructions.iter().flat_map(|instruction| [&instruction.bytes, "\n"]);
             output::write(lines.collect::<String>().as_bytes())?;
-            output::eprint(text::diagnostics(&inputs[0].name, &request.source, &assembly.diagnostics));
+            output::diagnostics(&inputs[0].name, &request.source, &assembly.diagnostics);
         }
         Ok(Status::bad_input_if(assembly.diagnostics.iter().any(|diagnostic| diagnostic.is_error())))
     }

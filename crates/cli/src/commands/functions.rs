@@ -1,11 +1,12 @@
 //! `cyclescope functions`.
 
 use super::Status;
-use crate::input::{Content, Input};
+use crate::input::Input;
 use crate::text::{Page, Table, dim, plain};
 use crate::{binary, output};
 use anyhow::{Result, bail};
 use clap::Args;
+use cyclescope_asm::Binary;
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -33,10 +34,10 @@ pub struct Functions {
 impl Functions {
     pub fn run(self) -> Result<Status> {
         let input = Input::read(&self.file)?;
-        let Content::Binary(bytes) = &input.content else {
-            bail!("{} is not a binary; `cyclescope analyze --view regions` lists the parts of a listing", input.name)
-        };
-        let binary = binary::open(&input, bytes)?;
+        if !input.is_binary() {
+            bail!("{} is not a binary; `cyclescope analyze --view regions` lists the parts of a listing", input.name);
+        }
+        let binary = input.binary(Binary::open)?;
         let query = self.query.as_deref().unwrap_or_default();
         let found = binary.search(query);
         if self.disassemble {

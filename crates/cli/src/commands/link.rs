@@ -3,7 +3,7 @@
 use super::Status;
 use crate::input::Input;
 use crate::options::{self, CodeOptions, LinkOptions, WhatIfOptions};
-use crate::{output, text};
+use crate::output;
 use anyhow::Result;
 use clap::Args;
 use cyclescope::Analyzer;
@@ -39,13 +39,13 @@ pub struct Link {
 impl Link {
     pub fn run(self) -> Result<Status> {
         self.cpu.as_deref().map(crate::cores::select).transpose()?;
-        let inputs = self.files.iter().map(|file| Input::read(file)).collect::<Result<Vec<_>>>()?;
+        let inputs = Input::read_all(&self.files)?;
         let state = options::state(&inputs, self.cpu.as_deref(), &self.code, &self.what_if)?;
         let mut failed = false;
         for variant in 0..state.variants.len() {
             let request = state.request_for(variant);
             let report = cyclescope::analyze(&request);
-            output::eprint(text::diagnostics(&state.title(variant), &request.source, &report.diagnostics));
+            output::diagnostics(&state.title(variant), &request.source, &report.diagnostics);
             failed |= report.has_errors();
         }
         // A link to code with errors is still a way to ask for help.

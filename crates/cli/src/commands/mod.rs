@@ -39,6 +39,7 @@ pub enum Command {
     /// Compare the loops and functions of two builds, and fail if they got slower
     Diff(diff::Diff),
     /// Record the builds of a project, and chart their cycles over its commits
+    #[command(subcommand)]
     History(history::History),
     /// Time code on this processor, beside its prediction
     Measure(measure::Measure),

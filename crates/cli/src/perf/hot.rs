@@ -1,7 +1,8 @@
 //! The hot code of a recording: as a listing with a profile, and as the weights of `diff`.
 
 use super::Recording;
-use super::program::{Parser, Program, Sampled};
+use super::program::{Program, Sampled};
+use crate::input::Parser;
 use crate::output;
 use anyhow::{Result, ensure};
 use cyclescope::Report;
@@ -83,13 +84,10 @@ pub fn keep_hottest(report: &mut Report) {
 /// Where the samples fell, also those in code that cannot be analysed.
 pub fn programs(recording: &Recording) -> Section {
     let listed = recording.programs.iter().filter(|program| program.share() >= LISTED_SHARE).take(MOST_LISTED);
-    let rows = Rows::new("Programs", listed).column(Kind::Words, "Program", Program::name).column(
-        Kind::Number,
-        "Profile",
-        |program| decimal(program.share(), 1) + "%",
-    );
+    let share = |program: &Program| decimal(program.share(), 1) + "%";
+    let rows = Rows::new("Programs", listed).column(Kind::Words, "Program", Program::name);
     let lead = format!("{} of {}.", count(recording.samples as f64, "sample"), recording.event);
-    Section::new("Recording", &lead, rows.finish())
+    Section::new("Recording", &lead, rows.column(Kind::Number, "Profile", share).finish())
 }
 
 /// The shares of the functions of `old`, and of its loops too if it is the build that was recorded.

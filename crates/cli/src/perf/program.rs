@@ -1,13 +1,10 @@
 //! One program or library of a recording, and the build of it that was recorded.
 
-use crate::input::{Content, Input};
-use anyhow::{Result, anyhow, bail};
-use cyclescope_asm::{Binary, BinaryError, Function};
+use crate::input::{Input, Parser};
+use anyhow::{Result, anyhow};
+use cyclescope_asm::{Binary, Function};
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
-
-/// Reads a binary from its bytes and path, with or without its debug information.
-pub type Parser = fn(&[u8], Option<&Path>) -> Result<Binary, BinaryError>;
 
 #[derive(Default)]
 pub struct Program {
@@ -53,11 +50,7 @@ impl Program {
         let mut failure = anyhow!("{} is gone", self.path);
         for path in self.candidates(recording).iter().filter(|path| path.is_file()) {
             let is_newer = recording.and_then(changed).is_some_and(|recorded| changed(path) > Some(recorded));
-            let opened = Input::read(path).and_then(|input| match &input.content {
-                Content::Binary(bytes) => Ok(parse(bytes, Some(path))?),
-                _ => bail!("{} is no binary", input.name),
-            });
-            failure = match opened {
+            failure = match Input::read(path).and_then(|input| input.binary(parse)) {
                 Ok(binary) if self.is_build(&binary) || self.build_id.is_empty() && !is_newer => return Ok(binary),
                 Ok(_) => anyhow!("{} has changed since it was recorded", self.path),
                 Err(error) => error,

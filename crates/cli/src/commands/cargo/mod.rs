@@ -4,7 +4,7 @@ mod build;
 
 use super::Status;
 use super::analyze::ReportOptions;
-use crate::input::{Content, Input};
+use crate::input::Input;
 use crate::{binary, output};
 use anyhow::{Result, bail};
 use build::{BuildOptions, Workspace};
@@ -109,9 +109,8 @@ fn search(region: &str, files: &[PathBuf], workspace: &Workspace) -> Result<Resu
 /// Nothing for a library that holds no machine code.
 fn open(file: &std::path::Path) -> Result<Option<Binary>> {
     let input = Input::read(file)?;
-    let Content::Binary(bytes) = &input.content else { return Ok(None) };
-    match binary::open(&input, bytes) {
+    match input.is_binary().then(|| input.binary(Binary::open)).transpose() {
         Err(error) if error.downcast_ref() == Some(&BinaryError::NoCode) => Ok(None),
-        opened => opened.map(Some),
+        opened => opened,
     }
 }

@@ -54,7 +54,7 @@ fn markdown(findings: &Findings, top: usize, links: &LinkOptions, room_for_links
     let budget = std::cell::Cell::new(room_for_links);
     let link = |change: &Change| {
         // What lies outside a function's loops is in pieces, which the playground cannot run.
-        if !links.is_given() || budget.get() == 0 || change.scope == Scope::Outside {
+        if links.base().is_none() || budget.get() == 0 || change.scope == Scope::Outside {
             return None;
         }
         let state = change.state();

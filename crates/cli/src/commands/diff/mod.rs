@@ -7,13 +7,13 @@ pub(super) mod wording;
 
 use super::Status;
 use crate::includes::IncludeOptions;
-use crate::input::{Content, Input};
+use crate::input::Input;
 use crate::options::{self, LinkOptions};
-use crate::{cores, output, text};
+use crate::{cores, output};
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 use cyclescope::diff::{self, Build, Total};
-use cyclescope_asm::Listing;
+use cyclescope_asm::Binary;
 use cyclescope_model::Core;
 use gate::Gate;
 use serde::Serialize;
@@ -46,7 +46,7 @@ pub struct Diff {
     #[arg(long, alias = "profile", value_name = "FILE")]
     weights: Option<PathBuf>,
     /// The most rows in each list; 0 for all, which may be too long for a comment
-    #[arg(long, value_name = "N", default_value_t = 10)]
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = options::most_rows)]
     top: usize,
     /// Print JSON, with every row
     #[arg(long, group = "format")]
@@ -92,11 +92,10 @@ impl Diff {
             .map(|threshold| Gate::new(threshold, self.count_alignment, &diff, &totals, old_errors || new_errors));
         let findings = Findings { diff, totals, gate };
 
-        let top = if self.top == 0 { usize::MAX } else { self.top };
         match (self.json, self.markdown) {
             (true, _) => output::json(&findings)?,
-            (_, true) => output::document(&draw::comment(&findings, top, &self.link))?,
-            _ => output::print(draw::page(&findings, top))?,
+            (_, true) => output::document(&draw::comment(&findings, self.top, &self.link))?,
+            _ => output::print(draw::page(&findings, self.top))?,
         }
         if findings.gate.as_ref().is_some_and(|gate| !gate.failures.is_empty()) {
             return Ok(Status::GateFailed);
@@ -112,28 +111,20 @@ impl Diff {
 
 /// An input's functions, and whether some of its lines could not be read.
 pub(super) fn build(input: &Input, includes: &IncludeOptions) -> Result<(Build, bool)> {
-    let (build, has_errors) = match &input.content {
-        Content::Binary(bytes) => {
-            let binary = crate::binary::parse(input, bytes)?;
-            let names = binary.functions().iter().map(|function| function.name.to_string()).collect();
-            (Build::from_functions(names, move |index| binary.listing(&binary.functions()[index])), false)
+    let (build, has_errors) = if input.is_binary() {
+        let binary = input.binary(Binary::parse_at)?;
+        let names = binary.functions().iter().map(|function| function.name.to_string()).collect();
+        (Build::from_functions(names, move |index| binary.listing(&binary.functions()[index])), false)
+    } else {
+        let source = &includes.attach(input, input.text()?)?;
+        let listing = cyclescope_asm::read(source, &Default::default());
+        let has_errors = listing.has_errors();
+        if has_errors {
+            let assembly = cyclescope::assemble(&cyclescope::Request::new(source, ""));
+            output::diagnostics(&input.name, source, &assembly.diagnostics);
         }
-        _ => {
-            let listing = listing(input, includes)?;
-            let has_errors = listing.has_errors();
-            (Build::from_listing(listing), has_errors)
-        }
+        (Build::from_listing(listing), has_errors)
     };
     ensure!(!build.names().is_empty(), "{} holds no instructions", input.name);
     Ok((build, has_errors))
-}
-
-fn listing(input: &Input, includes: &IncludeOptions) -> Result<Listing> {
-    let source = &includes.attach(input, input.text()?)?;
-    let listing = cyclescope_asm::read(source, &Default::default());
-    if listing.has_errors() {
-        let diagnostics = cyclescope::assemble(&cyclescope::Request::new(source, "")).diagnostics;
-        output::eprint(text::diagnostics(&input.name, source, &diagnostics));
-    }
-    Ok(listing)
 }

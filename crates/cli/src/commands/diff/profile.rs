@@ -2,9 +2,10 @@
 
 use crate::input::{Content, Input};
 use crate::sheet::{CsvTable, Row};
-use crate::{binary, options, perf};
+use crate::{options, perf};
 use anyhow::{Context, Result, ensure};
 use cyclescope::diff::Weights;
+use cyclescope_asm::Binary;
 
 const NAME_COLUMNS: [&str; 4] = ["function", "symbol", "name", "region"];
 const SHARE_COLUMNS: [&str; 6] = ["share", "weight", "percent", "overhead", "samples", "self"];
@@ -18,7 +19,7 @@ const ROUNDED_WHOLE: f64 = 105.0;
 /// `old` is the build that was profiled.
 pub fn read(input: &Input, old: &Input) -> Result<Weights> {
     if let Content::Recording(recording) = &input.content {
-        let old = if let Content::Binary(bytes) = &old.content { Some(binary::parse(old, bytes)?) } else { None };
+        let old = old.is_binary().then(|| old.binary(Binary::parse_at)).transpose()?;
         return Ok(perf::weights(recording, input.path(), old.as_ref()));
     }
     let weights = match CsvTable::parse(input.text()?, &NAME_COLUMNS)? {

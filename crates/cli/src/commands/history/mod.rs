@@ -8,7 +8,7 @@ mod wording;
 
 use super::Status;
 use crate::input::Input;
-use crate::options::LinkOptions;
+use crate::options::{self, LinkOptions};
 use crate::text::{self, Page, dim};
 use crate::{cores, output};
 use anyhow::{Result, ensure};
@@ -26,15 +26,9 @@ Examples:
 
 const LONGEST_COMMIT_ID: usize = 200;
 
-#[derive(Args)]
-#[command(after_help = EXAMPLES)]
-pub struct History {
-    #[command(subcommand)]
-    action: Action,
-}
-
 #[derive(Subcommand)]
-enum Action {
+#[command(after_help = EXAMPLES)]
+pub enum History {
     /// Append a build to a store, which is created if it is missing
     #[command(after_help = EXAMPLES)]
     Add(Add),
@@ -54,7 +48,7 @@ struct StoreOptions {
 }
 
 #[derive(Args)]
-struct Add {
+pub struct Add {
     /// The build: a binary or a listing
     binary: PathBuf,
     #[command(flatten)]
@@ -68,14 +62,14 @@ struct Add {
 }
 
 #[derive(Args)]
-struct Show {
+pub struct Show {
     #[command(flatten)]
     options: StoreOptions,
     /// The commit from which drift and steps are shown [default: the first]
     #[arg(long, value_name = "ID")]
     since: Option<String>,
     /// The most rows in each list of the text; 0 for all
-    #[arg(long, value_name = "N", default_value_t = 10)]
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = options::most_rows)]
     top: usize,
     /// Print JSON, with every row and each function's figures
     #[arg(long, group = "format")]
@@ -89,9 +83,9 @@ struct Show {
 
 impl History {
     pub fn run(self) -> Result<Status> {
-        match self.action {
-            Action::Add(add) => add.run(),
-            Action::Report(show) => show.run(),
+        match self {
+            Self::Add(add) => add.run(),
+            Self::Report(show) => show.run(),
         }
     }
 }
@@ -153,7 +147,7 @@ impl Show {
         match (self.json, self.html) {
             (true, _) => output::json(&json::of(&view))?,
             (_, true) => output::write(html::page(&view, offered).as_bytes())?,
-            _ => output::print(view.page(if self.top == 0 { usize::MAX } else { self.top }))?,
+            _ => output::print(view.page(self.top))?,
         }
         Ok(Status::Done)
     }

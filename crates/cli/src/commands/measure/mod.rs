@@ -6,7 +6,7 @@ use super::Status;
 use crate::input::{Content, Input};
 use crate::options::{self, CodeOptions, WhatIfOptions};
 use crate::sheet::{Blocks, Row};
-use crate::{cores, output, text};
+use crate::{cores, output};
 use anyhow::{Result, bail};
 use clap::Args;
 use cyclescope::predict::Predictor;
@@ -93,7 +93,7 @@ impl Measure {
             Some(&[core]) => Some(core),
             Some(_) => bail!("`measure` takes one core"),
         };
-        let inputs = self.files.iter().map(|file| Input::read(file)).collect::<Result<Vec<_>>>()?;
+        let inputs = Input::read_all(&self.files)?;
         if let [Input { content: Content::Text(text), .. }] = &inputs[..]
             && let Some(blocks) = Blocks::parse(text)?
         {
@@ -121,11 +121,7 @@ impl Measure {
             _ => output::print(wording::side_by_side(&outcomes, &state, core))?,
         }
         for (variant, outcome) in outcomes.iter().enumerate().filter(|_| !self.json) {
-            output::eprint(text::diagnostics(
-                &state.title(variant),
-                &state.variants[variant].source,
-                &outcome.diagnostics,
-            ));
+            output::diagnostics(&state.title(variant), &state.variants[variant].source, &outcome.diagnostics);
         }
         Ok(Status::bad_input_if(outcomes.iter().any(|outcome| outcome.cycles.is_none())))
     }
