@@ -95,12 +95,12 @@ pub struct Rewriter {
 }
 
 impl Rewriter {
-    pub fn row(&mut self, row: &Row, values: &[&str]) {
+    pub fn row(&mut self, row: &Row, values: &[impl AsRef<str>]) {
         let mut fields = Vec::with_capacity(self.width);
         fields.extend(&row.fields);
         fields.resize(self.width, "");
         for (&place, value) in self.places.iter().zip(values) {
-            fields[place] = value;
+            fields[place] = value.as_ref();
         }
         self.line(fields.into_iter());
     }
@@ -112,11 +112,8 @@ impl Rewriter {
 
     fn line<'a>(&mut self, fields: impl Iterator<Item = &'a str>) {
         for (column, field) in fields.enumerate() {
-            let quote = if field.bytes().any(|byte| matches!(byte, b',' | b';' | b'\t' | b'"' | b'\n' | b'\r')) {
-                "\""
-            } else {
-                ""
-            };
+            let needs_quotes = field.bytes().any(|byte| matches!(byte, b',' | b';' | b'\t' | b'"' | b'\n' | b'\r'));
+            let quote = if needs_quotes { "\"" } else { "" };
             // A leading apostrophe keeps a spreadsheet from running text as a formula.
             let is_formula =
                 field.trim_start().starts_with(['=', '+', '-', '@']) && field.trim().parse::<f64>().is_err();
@@ -140,6 +137,13 @@ pub struct Blocks {
     working_set: Option<usize>,
 }
 
+/// A row's code, with its mode and the bytes of its data if it gives those.
+pub struct Block {
+    pub bytes: Vec<u8>,
+    pub mode: Option<Mode>,
+    pub working_set: Option<f64>,
+}
+
 impl Blocks {
     pub fn parse(text: &str) -> Result<Option<Self>> {
         Ok(CsvTable::parse(text, &["hex"])?.and_then(|sheet| {
@@ -156,15 +160,7 @@ impl Blocks {
         self.mode.map_or("", |column| row.get(column))
     }
 
-    /// The bytes of a row's data, if it says.
-    pub fn working_set(&self, row: &Row) -> Result<Option<f64>> {
-        let text = self.working_set.map(|column| row.get(column)).filter(|text| !text.is_empty());
-        text.map(|text| crate::options::size(text).map_err(|error| anyhow!("the working set `{text}`: {error}")))
-            .transpose()
-    }
-
-    /// A row's code, and its mode if it names one.
-    pub fn block(&self, row: &Row) -> Result<(Vec<u8>, Option<Mode>)> {
+    pub fn block(&self, row: &Row) -> Result<Block> {
         let text = self.hex(row);
         let spaced = || text.split_whitespace().map(|part| part.trim_start_matches("0x")).collect::<String>();
         let bytes =
@@ -176,6 +172,8 @@ impl Blocks {
             "unrolled" => Some(Mode::Unrolled),
             other => return Err(anyhow!("the mode `{other}` is not loop, inline or unrolled")),
         };
-        Ok((bytes, mode))
+        let size = |text| crate::options::size(text).map_err(|error| anyhow!("the working set `{text}`: {error}"));
+        let working_set = self.working_set.map(|column| row.get(column)).filter(|text| !text.is_empty());
+        Ok(Block { bytes, mode, working_set: working_set.map(size).transpose()? })
     }
 }

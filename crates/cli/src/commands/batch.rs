@@ -2,7 +2,7 @@
 
 use super::Status;
 use crate::input::Input;
-use crate::sheet::{Blocks, Row};
+use crate::sheet::{Block, Blocks, Row};
 use crate::{cores, output};
 use anyhow::{Context, Result, bail};
 use clap::Args;
@@ -51,8 +51,8 @@ impl Batch {
         let rows = &blocks.sheet.rows;
 
         let predict = |predictor: &mut Predictor, row: &Row| -> Result<Estimate> {
-            let (bytes, mode) = blocks.block(row)?;
-            predictor.working_set = blocks.working_set(row)?.or(self.working_set);
+            let Block { bytes, mode, working_set } = blocks.block(row)?;
+            predictor.working_set = working_set.or(self.working_set);
             let estimate = match self.range {
                 true => predictor.estimate(&bytes, core, mode),
                 false => predictor.throughput(&bytes, core, mode).map(|cycles| Estimate { cycles, range: [cycles; 2] }),
@@ -67,8 +67,7 @@ impl Batch {
         for (row, prediction) in rows.iter().zip(predictions) {
             let figures = prediction.as_ref().map(|&Estimate { cycles, range: [low, high] }| [cycles, low, high]);
             let cell = |column: usize| figures.map_or(String::new(), |figures| decimal(figures[column], 3));
-            let cells: Vec<_> = (0..columns.len()).map(cell).collect();
-            writer.row(row, &cells.iter().map(String::as_str).collect::<Vec<_>>());
+            writer.row(row, &Vec::from_iter((0..columns.len()).map(cell)));
             if let Err(error) = prediction {
                 bad_rows += 1;
                 if bad_rows <= MAX_WARNINGS {

@@ -1,6 +1,6 @@
 //! What `measure` prints for people.
 
-use super::Outcome;
+use super::host::Outcome;
 use crate::text::{self, Page, Table, accent, bold, dim, plain};
 use cyclescope::report::text::{count, decimal, significant};
 use cyclescope::report::{State, bytes};
@@ -52,14 +52,11 @@ pub(super) fn side_by_side(outcomes: &[Outcome], state: &State, core: Option<&Co
     let mut table = Table::new(["", ">Measured", ">Change", ">Spread", &format!(">{predicted}")]);
     for (index, outcome) in outcomes.iter().enumerate() {
         let [measured, predicted] = [outcome.cycles, outcome.predicted].map(|cycles| scaled(outcome, cycles));
-        let change = measured
-            .zip(first)
-            .filter(|_| index > 0)
-            .map(|(own, first)| text::signed(100.0 * (own / first - 1.0), 1) + "%");
+        let change = |(own, first): (f64, f64)| text::signed(100.0 * (own / first - 1.0), 1) + "%";
         table.row([
             plain(state.title(index)),
             accent(measured.map_or("-".into(), significant)),
-            plain(change.unwrap_or_default()),
+            plain(measured.zip(first).filter(|_| index > 0).map(change).unwrap_or_default()),
             dim(outcome.spread.map(|spread| decimal(spread, 1) + "%").unwrap_or_default()),
             plain(predicted.map(significant).unwrap_or_default()),
         ]);
