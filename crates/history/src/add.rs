@@ -2,8 +2,7 @@
 
 use crate::file::Locked;
 use crate::lines::{self, BuildLine, Commit};
-use crate::snapshot::{self, Packed};
-use crate::store::cannot;
+use crate::snapshot::Packed;
 use crate::{Progress, Store, figures};
 use anyhow::{Context, Result, ensure};
 use cyclescope::diff::Build;
@@ -42,8 +41,7 @@ pub struct Added {
 /// The build is on the disk before any figure is worked out, and the file is not locked meanwhile.
 pub fn add(path: &Path, addition: Addition, progress: Progress) -> Result<Added> {
     let packed = Packed::new(addition.build);
-    let why_not = |(name, reason): &(String, String)| format!("`{name}` is left out: {reason}");
-    let mut warnings: Vec<_> = packed.left_out.iter().map(why_not).collect();
+    let mut warnings = packed.left_out.clone();
     ensure!(!packed.codes.is_empty(), "no function can be stored; {}", warnings.first().map_or("", |it| it));
     let mut add = || -> Result<_> {
         let (added, cores) = append_build(Locked::for_writing(path)?, &addition, &packed)?;
@@ -53,13 +51,13 @@ pub fn add(path: &Path, addition: Addition, progress: Progress) -> Result<Added>
         let file = Locked::for_writing(path)?;
         // Another writer may have worked out the same.
         let keys: HashSet<_> = file.text.lines().filter_map(stored_key).collect();
-        let fresh = missing.iter().filter(|(key, _)| !keys.contains(&**key));
+        let fresh = missing.iter().filter(|(key, _)| !keys.contains(key.as_str()));
         let records: String =
             fresh.map(|(key, figures)| lines::record("figures", key, &lines::json(figures))).collect();
         file.append(&records)?;
         Ok(added)
     };
-    let added = add().with_context(|| cannot("add to", path))?;
+    let added = add().with_context(|| format!("cannot add to {}", path.display()))?;
     Ok(Added { warnings, ..added })
 }
 
@@ -90,7 +88,7 @@ fn append_build(file: Locked, addition: &Addition, packed: &Packed) -> Result<(A
     // A line comes after those that it refers to, so that a build is either whole or absent.
     let (mut records, mut new_codes) = (String::new(), HashSet::new());
     for (id, code) in packed.codes.iter().filter(|(id, _)| !store.codes.contains_key(id) && new_codes.insert(id)) {
-        records += &lines::record("code", id, &snapshot::compress(code));
+        records += &lines::record("code", id, &lines::compress(code));
     }
     for (id, value) in packed.groups.iter().filter(|(id, _)| !store.groups.contains_key(id)) {
         records += &lines::record("group", id, value);
@@ -102,11 +100,4 @@ fn append_build(file: Locked, addition: &Addition, packed: &Packed) -> Result<(A
     let added = Added { is_first: file.is_empty(), was_there, functions, new_functions, warnings: Vec::new() };
     file.append(&records)?;
     Ok((added, cores))
-}
-
-impl Store {
-    /// The cores that the last build was added for.
-    pub fn cores(&self) -> Result<Vec<&'static Core>> {
-        Ok(Core::find_all(self.cpu.as_deref().unwrap_or(Core::DEFAULT_ID))?)
-    }
 }

@@ -1,20 +1,10 @@
 //! Compares earlier versions directly with the last, which shows what many steps add up to, each too small to be clear.
 
-use crate::report::{Function, Gap, Report, Step, Version};
+use crate::report::{Changes, Function, Report, Version};
 use crate::snapshot::Snapshot;
 use cyclescope::diff;
 use rayon::prelude::*;
 use std::collections::{BTreeMap, HashSet};
-
-/// How one earlier version of a function compares with the last.
-pub struct Drift {
-    /// The commits that it was asked for and holds for.
-    pub since: Vec<usize>,
-    /// The clear changes.
-    pub steps: Vec<Step>,
-    /// What could not be compared.
-    pub gap: Option<Gap>,
-}
 
 /// A function's position in the report, and the id of some code of it.
 type Key<'a> = (usize, &'a str);
@@ -22,7 +12,7 @@ type Key<'a> = (usize, &'a str);
 impl Report<'_> {
     /// The drift since each of some commits of the main line. A function that came later counts from its first version.
     /// Where several commits have the same version, it is compared as the first of them has it.
-    pub fn drift(&self, commits: &[usize]) -> Vec<Drift> {
+    pub fn drift(&self, commits: &[usize]) -> Changes {
         let mut wanted = BTreeMap::<Key, (&Version, Vec<usize>)>::new();
         for &commit in commits {
             self.outdated(commit).for_each(|(key, it)| wanted.entry(key).or_insert((it, Vec::new())).1.push(commit));
@@ -38,11 +28,13 @@ impl Report<'_> {
                 Some((commit, snapshot, index_of(version, snapshot)?))
             })?;
             let pair = [Some(index), Some(index_of(function.versions.last()?, latest)?)];
-            let digest = diff::digest([&snapshot.build(), &new], pair, self.cores);
-            let (steps, gap) = self.read(&digest, &function.name, [from, last]);
-            Some(Drift { since, steps, gap })
+            Some((diff::digest([&snapshot.build(), &new], pair, self.cores), function, from, since))
         };
-        wanted.into_par_iter().filter_map(compare).collect()
+        let mut drift = Changes::default();
+        for (digest, function, from, since) in wanted.into_par_iter().filter_map(compare).collect::<Vec<_>>() {
+            drift.add(&digest, self.cores, &function.name, [from, last], &since);
+        }
+        drift.sorted()
     }
 
     /// Commits of the main line whose drift takes comparing at most this many stored bytes, besides that of `first`.

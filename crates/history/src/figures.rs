@@ -5,24 +5,23 @@ use crate::{Progress, Store, lines};
 use cyclescope::diff::{self, Digest, Pair};
 use cyclescope_model::Core;
 use rayon::prelude::*;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 /// What became of each function that did not keep both its name and its code.
 pub type Figures = Vec<(Pair, Digest)>;
 
 /// The key of a step's line. Only the same model on the same cores looks for it.
-pub fn key([old, new]: [&Snapshot; 2], cores: &[&'static Core]) -> String {
+fn key([old, new]: [&Snapshot; 2], cores: &[&'static Core]) -> String {
     let ids: Vec<_> = cores.iter().map(|core| core.id).collect();
     format!("{}/{}", cyclescope::MODEL_VERSION, lines::id(format!("{} {} {}", old.id, new.id, ids.join(","))))
 }
 
 /// Works out the steps that the store lacks, by their keys.
-pub fn missing(store: &Store, cores: &[&'static Core], progress: Progress) -> Vec<(String, Figures)> {
+pub fn missing(store: &Store, cores: &[&'static Core], progress: Progress) -> BTreeMap<String, Figures> {
     let steps = (0..store.builds.len()).map(|position| store.step_to(position));
-    let mut steps: Vec<_> = steps.filter(|[old, new]| old.id != new.id).map(|it| (key(it, cores), it)).collect();
-    steps.retain(|(key, _)| !store.figures.contains_key(key));
-    steps.sort_by(|a, b| a.0.cmp(&b.0));
-    steps.dedup_by(|a, b| a.0 == b.0);
+    let mut steps: BTreeMap<_, _> =
+        steps.filter(|[old, new]| old.id != new.id).map(|it| (key(it, cores), it)).collect();
+    steps.retain(|key, _| !store.figures.contains_key(key));
     let count = steps.len();
     let work = |(key, step)| (key, work_out(step, cores));
     steps.into_par_iter().map(work).inspect(|_| progress(count)).collect()
@@ -30,7 +29,7 @@ pub fn missing(store: &Store, cores: &[&'static Core], progress: Progress) -> Ve
 
 /// The figures of the step to each build, and the number of steps that had to be worked out.
 pub fn all(store: &Store, cores: &[&'static Core], progress: Progress) -> (Vec<Figures>, usize) {
-    let fresh: HashMap<_, _> = missing(store, cores, progress).into_iter().collect();
+    let fresh = missing(store, cores, progress);
     let of_step = |position| {
         let (step, sizes) = (store.step_to(position), store.step_to(position).map(|it| it.functions().count()));
         let key = key(step, cores);

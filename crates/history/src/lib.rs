@@ -16,9 +16,8 @@ mod store;
 mod trends;
 
 pub use add::{Added, Addition, add};
-pub use drift::Drift;
 pub use lines::Commit;
-pub use report::{Figure, Function, Gap, Report, Step, StepOnCore, region};
+pub use report::{Changes, Function, Gap, Report, Step, StepOnCore, region};
 pub use store::Store;
 pub use trends::{Point, Trend};
 

@@ -8,6 +8,9 @@ use sha2::{Digest, Sha256};
 const HEADER: &str = "cyclescope-history ";
 const VERSION: u32 = 1;
 
+/// Stops a damaged line from filling the memory.
+const MOST_CODE_BYTES: usize = 64 << 20;
+
 /// What git puts round the two sides of a conflict.
 const CONFLICT_MARKERS: [&str; 4] = ["<<<<<<<", "|||||||", "=======", ">>>>>>>"];
 
@@ -31,8 +34,15 @@ pub struct Commit {
     pub subject: Option<String>,
 }
 
+impl Commit {
+    /// What another commit could call it.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &String> {
+        self.hash.iter().chain([&self.id])
+    }
+}
+
 /// The value of a `build` line.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct BuildLine {
     #[serde(flatten)]
     pub commit: Commit,
@@ -90,25 +100,19 @@ fn checksum(content: &str) -> String {
 
 /// A name for some content.
 pub fn id(content: impl AsRef<[u8]>) -> String {
-    encode(&Sha256::digest(content)[..9])
+    URL_SAFE_NO_PAD.encode(&Sha256::digest(content)[..9])
 }
 
-pub fn encode(bytes: &[u8]) -> String {
-    URL_SAFE_NO_PAD.encode(bytes)
+/// The value of a `code` line.
+pub fn compress(code: &[u8]) -> String {
+    URL_SAFE_NO_PAD.encode(miniz_oxide::deflate::compress_to_vec(code, 9))
 }
 
-pub fn decode(text: &str) -> Option<Vec<u8>> {
-    URL_SAFE_NO_PAD.decode(text).ok()
+pub fn decompress(value: &str) -> Option<Vec<u8>> {
+    miniz_oxide::inflate::decompress_to_vec_with_limit(&URL_SAFE_NO_PAD.decode(value).ok()?, MOST_CODE_BYTES).ok()
 }
 
 /// JSON on one line.
 pub fn json(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("its keys are strings")
-}
-
-impl Commit {
-    /// Whether another commit could name this one so.
-    pub(crate) fn is_called(&self, name: &str) -> bool {
-        self.id == name || self.hash.as_deref() == Some(name)
-    }
 }

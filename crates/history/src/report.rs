@@ -4,7 +4,7 @@ use crate::figures::{self, Figures};
 use crate::snapshot::{Entry, Snapshot};
 use crate::trends::{Follower, Trend, factor};
 use crate::{Commit, Progress, Store};
-use cyclescope::diff::{Digest, Row, Sketch, Verdict, stem};
+use cyclescope::diff::{Digest, Headline, Sketch, Verdict, stem};
 use cyclescope::report::State;
 use cyclescope_model::Core;
 use serde::Serialize;
@@ -19,18 +19,24 @@ pub struct Report<'a> {
     pub commits: Vec<&'a Commit>,
     /// The commits that led to the last. Any others are on branches, and have steps but are in no trend.
     pub main_line: Vec<usize>,
-    /// Every clear change, the largest first.
-    pub steps: Vec<Step>,
-    /// The changes that could not be compared in full, oldest first.
-    pub gaps: Vec<Gap>,
+    /// What each commit changed.
+    pub changes: Changes,
     /// Every function that the main line has had.
     pub functions: Vec<Function>,
     /// How many steps had no figures from this model on these cores.
     pub reworked: usize,
 }
 
+/// What some comparisons show.
+#[derive(Default)]
+pub struct Changes {
+    /// Every clear change, the largest first.
+    pub steps: Vec<Step>,
+    /// The changes that could not be compared in full, oldest first.
+    pub gaps: Vec<Gap>,
+}
+
 /// A clear change of one region between two commits.
-#[derive(Clone, Debug)]
 pub struct Step {
     /// The older commit.
     pub from: usize,
@@ -48,11 +54,13 @@ pub struct Step {
     pub verdict: Verdict,
     /// One for each core that runs both versions.
     pub cores: Vec<StepOnCore>,
+    /// For drift, the commits that it was asked for and holds for.
+    pub since: Vec<usize>,
     sketch: Sketch,
 }
 
 /// A [`Step`] on one core.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Serialize)]
 pub struct StepOnCore {
     /// The id of the core.
     pub cpu: &'static str,
@@ -63,7 +71,6 @@ pub struct StepOnCore {
 }
 
 /// A change of a function that could not be compared in full.
-#[derive(Clone, Debug)]
 pub struct Gap {
     /// The newer commit.
     pub commit: usize,
@@ -71,17 +78,19 @@ pub struct Gap {
     pub function: String,
     /// Why.
     pub reasons: Vec<String>,
+    /// As for a [`Step`].
+    pub since: Vec<usize>,
 }
 
 /// A function over the main line.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Function {
     /// Its last name.
     pub name: String,
     /// Whether the last commit lacks it.
     pub is_removed: bool,
-    /// What each of its versions costs, as far as it can be timed.
-    pub figures: Vec<Figure>,
+    /// The commit that brought each of its versions, and what that costs, as far as it can be timed.
+    pub figures: Vec<(usize, Headline)>,
     /// The regions whose cycles changed.
     pub trends: Vec<Trend>,
     /// The commits whose change of it could not be compared in full.
@@ -89,21 +98,7 @@ pub struct Function {
     pub(crate) versions: Vec<Version>,
 }
 
-/// The cost of a call of a function, or else of its largest innermost loop, or else of a pass through it.
-#[derive(Clone, Debug)]
-pub struct Figure {
-    /// The commit that brought this version.
-    pub commit: usize,
-    /// The region within the function, such as `/loop2`.
-    pub part: String,
-    /// For a call, its arguments.
-    pub given: Option<String>,
-    /// On each core that can run it.
-    pub cycles: Vec<Option<f64>>,
-}
-
 /// A function's name and code, from a commit until its next version.
-#[derive(Debug)]
 pub(crate) struct Version {
     pub commit: usize,
     pub name: String,
@@ -116,39 +111,16 @@ impl<'a> Report<'a> {
         let (figures, reworked) = figures::all(store, cores, progress);
         let main_line = store.line_to(store.builds.len() - 1);
         let functions = follow(store, &main_line, &figures);
-        let (commits, steps, gaps) = (store.commits().collect(), Vec::new(), Vec::new());
-        let mut report = Self { store, cores, commits, main_line, steps, gaps, functions, reworked };
+        let mut changes = Changes::default();
         for (to, (build, figures)) in store.builds.iter().zip(&figures).enumerate() {
             let Some(from) = build.before.filter(|_| !figures.is_empty()) else { continue };
             let entries = build.snapshot.entries();
             for (index, digest) in figures.iter().filter_map(|([_, new], digest)| Some(((*new)?, digest))) {
-                let (steps, gap) = report.read(digest, &entries[index].name, [from, to]);
-                report.steps.extend(steps);
-                report.gaps.extend(gap);
+                changes.add(digest, cores, &entries[index].name, [from, to], &[]);
             }
         }
-        report.steps.sort_by(|a, b| b.size().total_cmp(&a.size()));
-        report
-    }
-
-    /// What a comparison of one function shows.
-    pub(crate) fn read(&self, digest: &Digest, function: &str, [from, to]: [usize; 2]) -> (Vec<Step>, Option<Gap>) {
-        let step = |row: &Row| {
-            let cells = self.cores.iter().zip(&row.cells).filter_map(|(core, cell)| Some((core.id, (*cell)?)));
-            Some(Step {
-                sketch: row.sketch.clone()?,
-                from,
-                to,
-                function: function.into(),
-                region: region(function, &row.parts[1]),
-                given: row.given.clone(),
-                work: row.work.unwrap_or(1.0),
-                verdict: row.verdict(),
-                cores: cells.map(|(cpu, it)| StepOnCore { cpu, cycles: it.cycles, change: it.change }).collect(),
-            })
-        };
-        let gap = || Gap { commit: to, function: function.into(), reasons: digest.gaps.clone() };
-        (digest.rows.iter().filter_map(step).collect(), (!digest.gaps.is_empty()).then(gap))
+        let commits = store.commits().collect();
+        Self { store, cores, commits, main_line, changes: changes.sorted(), functions, reworked }
     }
 
     /// A step as a comparison in the playground.
@@ -160,9 +132,46 @@ impl<'a> Report<'a> {
     }
 }
 
+impl Changes {
+    /// Adds what a comparison of one function between two commits shows.
+    pub(crate) fn add(
+        &mut self,
+        digest: &Digest,
+        cores: &[&Core],
+        function: &str,
+        commits: [usize; 2],
+        since: &[usize],
+    ) {
+        let [from, to] = commits;
+        for row in &digest.rows {
+            let Some(sketch) = row.sketch.clone() else { continue };
+            let cells = cores.iter().zip(&row.cells).filter_map(|(core, cell)| Some((core.id, (*cell)?)));
+            self.steps.push(Step {
+                from,
+                to,
+                function: function.into(),
+                region: region(function, &row.parts[1]),
+                given: row.given.clone(),
+                work: row.work.unwrap_or(1.0),
+                verdict: row.verdict(),
+                cores: cells.map(|(cpu, it)| StepOnCore { cpu, cycles: it.cycles, change: it.change }).collect(),
+                since: since.into(),
+                sketch,
+            });
+        }
+        let gap = || Gap { commit: to, function: function.into(), reasons: digest.gaps.clone(), since: since.into() };
+        self.gaps.extend((!digest.gaps.is_empty()).then(gap));
+    }
+
+    pub(crate) fn sorted(mut self) -> Self {
+        self.steps.sort_by(|a, b| b.size().total_cmp(&a.size()));
+        self
+    }
+}
+
 impl Step {
     /// Its largest change, as the logarithm of a factor, so that half the time ranks with twice the time.
-    pub fn size(&self) -> f64 {
+    fn size(&self) -> f64 {
         self.cores.iter().map(StepOnCore::size).fold(0.0, f64::max)
     }
 }
@@ -230,7 +239,6 @@ impl Function {
         self.name = entry.name.clone();
         self.versions.push(Version { commit, name: entry.name.clone(), code_id: entry.code_id.clone() });
         self.gaps.extend((!digest.gaps.is_empty()).then_some(commit));
-        let headline = digest.headline.clone();
-        self.figures.extend(headline.map(|it| Figure { commit, part: it.part, given: it.given, cycles: it.cycles }));
+        self.figures.extend(digest.headline.clone().map(|headline| (commit, headline)));
     }
 }

@@ -11,9 +11,6 @@ const GROUP_SIZE: u32 = 8;
 /// One character for each offset in a cache line.
 const OFFSETS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 
-/// Stops a damaged line from filling the memory.
-const MOST_CODE_BYTES: usize = 64 << 20;
-
 /// A version of a function.
 pub struct Entry {
     pub name: String,
@@ -23,7 +20,7 @@ pub struct Entry {
 }
 
 /// A build as a store has it.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Snapshot {
     /// Equal for builds with the same functions at the same offsets.
     pub id: String,
@@ -50,9 +47,7 @@ impl Snapshot {
         let codes: Vec<_> = self.functions().map(|(entry, offset)| (entry.code.clone(), offset)).collect();
         Build::from_functions(names.clone(), move |index| {
             let (text, offset) = &codes[index];
-            let inflate =
-                |bytes: Vec<u8>| miniz_oxide::inflate::decompress_to_vec_with_limit(&bytes, MOST_CODE_BYTES).ok();
-            code::unpack(&lines::decode(text).and_then(inflate).unwrap_or_default(), &names[index], *offset)
+            code::unpack(&lines::decompress(text).unwrap_or_default(), &names[index], *offset)
         })
     }
 }
@@ -66,8 +61,8 @@ pub struct Packed {
     pub groups: Vec<(String, String)>,
     /// What the build's line says of the groups.
     pub references: String,
-    /// The functions that cannot be stored, each with the reason.
-    pub left_out: Vec<(String, String)>,
+    /// A warning for each function that cannot be stored.
+    pub left_out: Vec<String>,
 }
 
 impl Packed {
@@ -85,7 +80,7 @@ impl Packed {
                     functions.push((name, id.clone(), OFFSETS[offset] as char));
                     packed.codes.push((id, code));
                 }
-                Err(reason) => packed.left_out.push((name.clone(), reason)),
+                Err(reason) => packed.left_out.push(format!("`{name}` is left out: {reason}")),
             }
         }
         // Names alone decide the order and where groups end, so a new function changes only its own group.
@@ -100,9 +95,4 @@ impl Packed {
         }
         Self { references: references.join(" "), ..packed }
     }
-}
-
-/// The value of a `code` line.
-pub fn compress(code: &[u8]) -> String {
-    lines::encode(&miniz_oxide::deflate::compress_to_vec(code, 9))
 }

@@ -4,6 +4,7 @@ use crate::file::Locked;
 use crate::lines::{self, BuildLine, Commit, Line};
 use crate::snapshot::{Entry, Group, Snapshot};
 use anyhow::{Context, Result, bail, ensure};
+use cyclescope_model::Core;
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -18,7 +19,7 @@ pub struct Store {
     pub(crate) groups: HashMap<String, String>,
     pub(crate) figures: HashMap<String, String>,
     /// The ids of the cores that the last build was added for, with commas.
-    pub cpu: Option<String>,
+    pub(crate) cpu: Option<String>,
     /// What is wrong with the file.
     pub warnings: Vec<String>,
 }
@@ -33,7 +34,8 @@ pub struct Stored {
 impl Store {
     /// Reads a file, as far as it is whole.
     pub fn read(path: &Path) -> Result<Self> {
-        Locked::for_reading(path).and_then(|file| Self::parse(&file.text)).with_context(|| cannot("read", path))
+        let store = Locked::for_reading(path).and_then(|file| Self::parse(&file.text));
+        store.with_context(|| format!("cannot read {}", path.display()))
     }
 
     pub(crate) fn parse(text: &str) -> Result<Self> {
@@ -97,6 +99,11 @@ impl Store {
         Some(members.into_iter().map(entry).collect())
     }
 
+    /// The cores that the last build was added for.
+    pub fn cores(&self) -> Result<Vec<&'static Core>> {
+        Ok(Core::find_all(self.cpu.as_deref().unwrap_or(Core::DEFAULT_ID))?)
+    }
+
     /// Its commits, oldest first.
     pub fn commits(&self) -> impl ExactSizeIterator<Item = &Commit> {
         self.builds.iter().map(|build| &build.line.commit)
@@ -104,10 +111,10 @@ impl Store {
 
     /// The position of the commit with this id, or of the only one whose id or hash starts so.
     pub fn find(&self, name: &str) -> Result<usize> {
-        if let Some(position) = self.commits().position(|commit| commit.is_called(name)) {
+        if let Some(position) = self.commits().position(|commit| commit.names().any(|it| it == name)) {
             return Ok(position);
         }
-        let fits = |commit: &Commit| commit.hash.iter().chain([&commit.id]).any(|it| it.starts_with(name));
+        let fits = |commit: &Commit| commit.names().any(|it| it.starts_with(name));
         let found: Vec<_> = self.commits().zip(0..).filter(|(commit, _)| fits(commit)).collect();
         ensure!(found.len() < 2, "`{name}` fits {} commits in the store", found.len());
         Ok(found.first().with_context(|| format!("the store has no commit `{name}`"))?.1)
@@ -128,10 +135,6 @@ impl Store {
     }
 }
 
-pub fn cannot(verb: &str, path: &Path) -> String {
-    format!("cannot {verb} {}", path.display())
-}
-
 /// The last build of each commit, by time and else by line, each with the position of the one to compare it with:
 /// its parent if that is there, and else the one before it.
 fn in_order(builds: Vec<BuildLine>) -> Vec<(BuildLine, Option<usize>)> {
@@ -144,10 +147,7 @@ fn in_order(builds: Vec<BuildLine>) -> Vec<(BuildLine, Option<usize>)> {
         }
     }
     timed.sort_by_key(|(time, _)| *time);
-    let names = timed
-        .iter()
-        .zip(0..)
-        .flat_map(|((_, it), at)| it.commit.hash.iter().chain([&it.commit.id]).map(move |name| (name, at)));
+    let names = timed.iter().zip(0..).flat_map(|((_, it), at)| it.commit.names().map(move |name| (name, at)));
     let by_name: HashMap<_, usize> = names.collect();
     let parents: Vec<_> = timed.iter().map(|(_, it)| by_name.get(it.commit.parent.as_ref()?).copied()).collect();
 

@@ -11,7 +11,6 @@ const CALL: &str = "()";
 const LEAST_REACH: f64 = 0.005;
 
 /// The course of a region whose cycles changed at some time. Its commits are positions in the report's list.
-#[derive(Clone, Debug)]
 pub struct Trend {
     /// Its last name within the function, such as `/loop2`; empty for the function itself.
     pub part: String,
@@ -26,7 +25,6 @@ pub struct Trend {
 }
 
 /// A change in a [`Trend`].
-#[derive(Clone, Debug)]
 pub struct Point {
     /// The commit that made it.
     pub commit: usize,

@@ -1,5 +1,6 @@
 //! Reports laid out for a terminal.
 
+pub mod changes;
 mod diagnostics;
 mod page;
 mod sections;

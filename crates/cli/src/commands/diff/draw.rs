@@ -1,16 +1,15 @@
 //! Draws a diff on the terminal, or as a pull-request comment.
 
 use super::Findings;
-use super::wording::{self, Group, shortened};
+use super::wording::{self, Group};
 use crate::options::LinkOptions;
+use crate::text::changes::{MOST_CORES_WITH_CYCLES, UNITS, shortened};
 use crate::text::{self, Page, bad, good};
 use cyclescope::diff::{Change, Scope};
 use cyclescope::report::link::Link;
 use cyclescope_render::content_markdown;
 use cyclescope_render::present::{Action, Text};
 
-/// With more cores than this, a line on a terminal has room only for each one's change.
-const MAX_CORES_WITH_CYCLES: usize = 3;
 /// GitHub refuses comments over 65,536 characters. This leaves room for what a workflow adds.
 const COMMENT_BYTES: usize = 64_000;
 /// What Markdown puts round a link's text and address.
@@ -18,7 +17,7 @@ const LINK_MARKUP: usize = 8;
 
 pub fn page(findings: &Findings, top: usize) -> Page {
     let mut page = Page::default();
-    let with_cycles = findings.diff.cores.len() <= MAX_CORES_WITH_CYCLES;
+    let with_cycles = findings.diff.cores.len() <= MOST_CORES_WITH_CYCLES;
     for Group { section, rows, .. } in findings.groups(top, with_cycles, &|name, _| name.into()) {
         text::section(&mut page, &section, None);
         page.more(rows, top);
@@ -73,5 +72,5 @@ fn markdown(findings: &Findings, top: usize, links: &LinkOptions, room_for_links
         let rest = if rows > top { format!("\nand {} more\n", rows - top) } else { String::new() };
         text += &format!("<details{open}><summary>{title} ({rows})</summary>\n\n{table}{rest}\n</details>\n\n");
     }
-    text + "<sub>" + wording::UNITS + "</sub>\n"
+    text + "<sub>" + UNITS + "</sub>\n"
 }

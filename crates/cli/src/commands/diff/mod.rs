@@ -3,7 +3,7 @@
 mod draw;
 mod gate;
 mod profile;
-pub(super) mod wording;
+mod wording;
 
 use super::Status;
 use crate::includes::IncludeOptions;

@@ -1,21 +1,16 @@
 //! What the terminal report and the pull-request comment both say.
 
 use super::Findings;
+use crate::text::changes::{UNITS, cycles_from_to, from_to, other_work, whole_call};
 use crate::text::signed;
 use cyclescope::diff::{Cause, Change, CoreChange, Scope, Total, Unpaired, Verdict};
 use cyclescope::report::text::{count, decimal, number};
 use cyclescope_render::present::{Kind, Rows, Section, Style, Text, throughput_change};
-use std::fmt::Display;
 
 const SLOWER: &str = "Slower";
 const FASTER: &str = "Faster";
 const MOVED: &str = "Changed by alignment";
 const SAME: &str = "Rewritten with no clear change";
-
-/// Demangled names run to thousands of characters.
-const MAX_NAME_CHARACTERS: usize = 100;
-
-pub const UNITS: &str = "Predicted cycles per iteration or call, and their change for the same work.";
 
 /// One table of the report.
 pub struct Group {
@@ -37,16 +32,11 @@ impl Findings {
                 Rows::new(title, changes.iter().copied().take(top))
                     .column(Kind::Words, "Region", |change| show(&name(change), Some(change)));
             for &id in &self.diff.cores {
-                let on = |change: &Change, cell: &dyn Fn(&CoreChange) -> Text| {
-                    change.cores.iter().find(|core| core.cpu == id).map(cell)
-                };
-                let cycles =
-                    |core: &CoreChange| Style::Plain.when(with_cycles, from_to(core.cycles.map(|it| decimal(it, 2))));
-                rows = rows.column(Kind::Number, "Cycles", |change| on(change, &cycles).unwrap_or_default()).column(
-                    Kind::Number,
-                    id,
-                    |change| on(change, &|core| throughput_change(core.change, core.is_clear[0])).unwrap_or("–".into()),
-                );
+                let on = |change: &Change| change.cores.iter().find(|core| core.cpu == id).copied();
+                let cycles = |change| on(change).filter(|_| with_cycles).map(|core| cycles_from_to(core.cycles));
+                let percent = |change| on(change).map(|core| throughput_change(core.change, core.is_clear[0]));
+                rows = rows.column(Kind::Number, "Cycles", |change| cycles(change).unwrap_or_default());
+                rows = rows.column(Kind::Number, id, |change| percent(change).unwrap_or("–".into()));
             }
             let rows = rows
                 .column(Kind::Number, "Instructions", |it| from_to([it.old.instructions, it.new.instructions]))
@@ -155,11 +145,6 @@ fn telling_core(change: &Change) -> &CoreChange {
     largest.expect("a change has a core")
 }
 
-/// `4 → 6`, or `4` if it stayed.
-pub fn from_to<T: Display + PartialEq>([old, new]: [T; 2]) -> String {
-    if old == new { old.to_string() } else { format!("{old} → {new}") }
-}
-
 fn remarks(change: &Change) -> String {
     let Change { old, new, work, .. } = change;
     let mut remarks = Vec::new();
@@ -199,25 +184,4 @@ fn name(change: &Change) -> String {
     } else {
         format!("{old} → {}", within_function.unwrap_or(new))
     }
-}
-
-/// How much more or less a new iteration does than an old one.
-pub fn other_work(work: f64) -> Option<String> {
-    let share = if work > 1.0 { format!("{}×", number(work)) } else { format!("1/{} of", number(1.0 / work)) };
-    (work != 1.0).then(|| format!("{share} the work per iteration"))
-}
-
-/// What was timed, for a call with these arguments.
-pub fn whole_call(given: &str) -> String {
-    if given.is_empty() { "a whole call".into() } else { format!("a whole call with {given}") }
-}
-
-pub fn shortened(name: &str) -> String {
-    let characters: Vec<char> = name.chars().collect();
-    if characters.len() <= MAX_NAME_CHARACTERS {
-        return name.into();
-    }
-    // The end names the loop.
-    let (head, tail) = (&characters[..MAX_NAME_CHARACTERS - 20], &characters[characters.len() - 19..]);
-    head.iter().chain(&['…']).chain(tail).collect()
 }

@@ -1,7 +1,7 @@
 //! A card for each function whose cycles changed, with a chart for each core.
 
 use super::wording;
-use crate::commands::diff::wording::shortened;
+use crate::text::changes::shortened;
 use cyclescope::report::text::{count, decimal};
 use cyclescope_history::{Function, Report, Trend};
 use cyclescope_render::{Canvas, Course, Courses, Element, Theme, Turn};
@@ -23,8 +23,8 @@ struct Charts<'a> {
 
 /// The functions that moved furthest come first.
 pub fn cards(report: &Report) -> Vec<Element> {
-    let steps = report.steps.iter().zip(0..).map(|(it, at)| ((it.to, &*it.region, it.given.is_some()), at)).collect();
-    let charts = Charts { report, steps };
+    let steps = report.changes.steps.iter().zip(0..).map(|(it, at)| ((it.to, &*it.region, it.given.is_some()), at));
+    let charts = Charts { report, steps: steps.collect() };
     let reach = |function: &Function| function.trends.iter().map(Trend::reach).fold(0.0, f64::max);
     let mut functions: Vec<_> = report.functions.iter().filter(|function| !function.trends.is_empty()).collect();
     functions.sort_by(|a, b| a.is_removed.cmp(&b.is_removed).then(reach(b).total_cmp(&reach(a))));
@@ -35,7 +35,7 @@ impl Charts<'_> {
     fn card(&self, function: &Function) -> Element {
         let name = shortened(&function.name) + if function.is_removed { " (removed)" } else { "" };
         let figures = self.report.cores.iter().enumerate().map(|(position, core)| {
-            let last = function.figures.last().and_then(|it| Some((it, (*it.cycles.get(position)?)?)));
+            let last = function.figures.last().and_then(|(_, it)| Some((it, (*it.cycles.get(position)?)?)));
             let cost = last.map(|(figure, cycles)| format!(": {}, {}", count(cycles, "cycle"), wording::timed(figure)));
             let caption = format!("{}{}", core.id, cost.unwrap_or_default());
             let caption = Element::new("figcaption").with("title", &caption).holding([&*caption]);

@@ -1,7 +1,7 @@
 //! A history as one page. `www/history/page.js` only chooses which of its rows and cards show.
 
 use super::{View, charts, wording};
-use cyclescope_history::Step;
+use cyclescope_history::{Changes, Gap, Step};
 use cyclescope_render::present::Section;
 use cyclescope_render::{Element, Node, html};
 use rayon::prelude::*;
@@ -31,19 +31,19 @@ const CHARTS: &str = "Each line multiplies the changes of one region, for the sa
 /// `offered` are the commits that the view has the drift since.
 pub fn page(view: &View, mut offered: Vec<usize>) -> String {
     let report = view.report;
+    let Changes { steps, gaps } = &report.changes;
     offered.sort_unstable();
     let header = Element::new("header").holding([
         Element::new("h1").holding(["History of predicted cycles"]),
         paragraph("hint", &wording::summary(report)),
     ]);
 
-    let links: Vec<_> = report.steps.par_iter().map(|step| view.link(step)).collect();
-    let steps = section(&wording::steps(report, report.steps.iter()), &|position, row| {
-        let step = &report.steps[position];
-        let row = row.with("id", &charts::row_id(position)).with("data-commit", &step.to.to_string());
-        linked(row, step, &links[position], view).with_some("hidden", (step.to <= view.since).then_some(""))
+    let steps = linked_section(view, &wording::steps(report, steps.iter()), steps, &|position, row| {
+        let commit = steps[position].to;
+        let row = row.with("id", &charts::row_id(position)).with("data-commit", &commit.to_string());
+        row.with_some("hidden", (commit <= view.since).then_some(""))
     });
-    let gaps: Vec<_> = report.gaps.iter().rev().collect();
+    let gaps: Vec<_> = gaps.iter().rev().collect();
     let gaps = section(&wording::gaps(report, gaps.iter().copied()), &|position, row| {
         row.with("data-name", &gaps[position].function).with("data-commit", &gaps[position].commit.to_string())
     });
@@ -89,31 +89,26 @@ fn drift(view: &View, offered: &[usize]) -> Element {
         let spans: Vec<_> = spans.map(|[first, last]| format!("{}-{}", offered[first], offered[last])).collect();
         element.with("data-since", &spans.join(" ")).with_some("hidden", (!since.contains(&view.since)).then_some(""))
     };
-    let drifted = view.drifted();
-    let links: Vec<_> = drifted.par_iter().map(|(step, _)| view.link(step)).collect();
-    let since = wording::label(view.report.commits[view.since]);
-    let table = wording::drift(view.report, &since, drifted.iter().map(|(step, _)| *step));
-    let unsure = view.drift.iter().filter_map(|drift| {
-        let name = &drift.gap.as_ref()?.function;
-        Some(only_since(Element::new("li").with("data-name", name).holding([&**name]), &drift.since))
-    });
-    let unsure =
-        Element::new("ul").with("class", "unsure hint").with("aria-label", "Not compared in full").holding(unsure);
-    let row = |position: usize, row| {
-        let (step, since) = drifted[position];
-        only_since(linked(row, step, &links[position], view), since)
-    };
-    section(&table, &row).with("id", "drift").holding([unsure])
+    let Changes { steps, gaps } = &view.drift;
+    let table = wording::drift(view.report, &wording::label(view.report.commits[view.since]), steps.iter());
+    let item = |gap: &Gap| Element::new("li").with("data-name", &gap.function).holding([&*gap.function]);
+    let unsure = (Element::new("ul").with("class", "unsure hint").with("aria-label", "Not compared in full"))
+        .holding(gaps.iter().map(|gap| only_since(item(gap), &gap.since)));
+    let table = linked_section(view, &table, steps, &|position, row| only_since(row, &steps[position].since));
+    table.with("id", "drift").holding([unsure])
 }
 
-/// Makes a row's first cell a link to the comparison of its step.
-fn linked(mut row: Element, step: &Step, link: &Option<String>, view: &View) -> Element {
-    if let (Some(link), Some(Node::Element(cell))) = (link, row.children.first_mut()) {
-        let cell = Rc::make_mut(cell);
-        let anchor = Element::new("a").with(if view.base.is_some() { "href" } else { "data-fragment" }, link);
-        cell.children = vec![anchor.holding(std::mem::take(&mut cell.children)).into()];
-    }
-    row.with("data-name", &step.function)
+/// A [`section`] of steps, in which each row's first cell links to its comparison.
+fn linked_section(view: &View, table: &Section, steps: &[Step], change: &dyn Fn(usize, Element) -> Element) -> Element {
+    let links: Vec<_> = steps.par_iter().map(|step| view.link(step)).collect();
+    section(table, &|position, mut row| {
+        if let (Some(link), Some(Node::Element(cell))) = (&links[position], row.children.first_mut()) {
+            let cell = Rc::make_mut(cell);
+            let anchor = Element::new("a").with(if view.base.is_some() { "href" } else { "data-fragment" }, link);
+            cell.children = vec![anchor.holding(std::mem::take(&mut cell.children)).into()];
+        }
+        change(position, row.with("data-name", &steps[position].function))
+    })
 }
 
 fn headed(title: &str, lead: &str) -> Element {

@@ -1,7 +1,7 @@
 //! A history as JSON. Commits are named by their ids.
 
 use super::View;
-use cyclescope_history::{Function, Gap, Step};
+use cyclescope_history::{Function, Gap, Step, region};
 use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
@@ -19,9 +19,9 @@ pub fn of(view: &View) -> Value {
     let gap = |gap: &Gap| json!({ "commit": id(gap.commit), "function": gap.function, "reasons": gap.reasons });
     let by_core = |values: Vec<Value>| Map::from_iter(report.cores.iter().map(|core| core.id.into()).zip(values));
     let function = |Function { name, is_removed, figures, trends, .. }: &Function| {
-        let figures = figures.iter().map(|it| {
+        let figures = figures.iter().map(|(commit, it)| {
             let cycles = by_core(it.cycles.iter().map(|&cycles| cycles.into()).collect());
-            json!({ "commit": id(it.commit), "region": format!("{name}{}", it.part), "given": it.given, "cycles": cycles })
+            json!({ "commit": id(*commit), "region": region(name, &it.part), "given": it.given, "cycles": cycles })
         });
         let trends = trends.iter().map(|trend| {
             let points = trend.points.iter().map(|point| {
@@ -29,7 +29,7 @@ pub fn of(view: &View) -> Value {
                 json!({ "commit": id(point.commit), "level": by_core(levels.collect()) })
             });
             json!({
-                "region": cyclescope_history::region(name, &trend.part), "given": trend.given,
+                "region": region(name, &trend.part), "given": trend.given,
                 "from": id(trend.from), "to": trend.to.map(id), "points": Value::from_iter(points),
             })
         });
@@ -42,8 +42,8 @@ pub fn of(view: &View) -> Value {
         "since": id(view.since),
         "steps": steps(view.steps()),
         "not_compared": Value::from_iter(view.gaps().into_iter().map(gap)),
-        "drift": steps(view.drifted().into_iter().map(|(step, _)| step).collect()),
-        "drift_not_compared": Value::from_iter(view.drift.iter().filter_map(|drift| drift.gap.as_ref()).map(gap)),
+        "drift": steps(view.drift.steps.iter().collect()),
+        "drift_not_compared": Value::from_iter(view.drift.gaps.iter().map(gap)),
         "functions": Value::from_iter(report.functions.iter().map(function)),
         "reworked": report.reworked,
     })

@@ -15,7 +15,7 @@ use anyhow::{Result, ensure};
 use clap::{Args, Subcommand};
 use cyclescope::report::link::{self, Link};
 use cyclescope::report::text::{count, printable};
-use cyclescope_history::{Addition, Drift, Gap, Report, Step, Store};
+use cyclescope_history::{Addition, Changes, Gap, Report, Step, Store};
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
@@ -127,7 +127,7 @@ struct View<'a> {
     report: &'a Report<'a>,
     since: usize,
     /// Since that commit, and for a page since others too.
-    drift: Vec<Drift>,
+    drift: Changes,
     base: Option<&'a str>,
 }
 
@@ -156,20 +156,12 @@ impl Show {
 impl View<'_> {
     /// The steps after the chosen commit, the largest first.
     fn steps(&self) -> Vec<&Step> {
-        self.report.steps.iter().filter(|step| step.to > self.since).collect()
+        self.report.changes.steps.iter().filter(|step| step.to > self.since).collect()
     }
 
     /// What could not be compared in those commits, the latest first.
     fn gaps(&self) -> Vec<&Gap> {
-        self.report.gaps.iter().rev().filter(|gap| gap.commit > self.since).collect()
-    }
-
-    /// The clear drift, the largest first, each with the commits since which it holds.
-    fn drifted(&self) -> Vec<(&Step, &[usize])> {
-        let each = self.drift.iter().flat_map(|drift| drift.steps.iter().map(|step| (step, &drift.since[..])));
-        let mut all: Vec<_> = each.collect();
-        all.sort_by(|a, b| b.0.size().total_cmp(&a.0.size()));
-        all
+        self.report.changes.gaps.iter().rev().filter(|gap| gap.commit > self.since).collect()
     }
 
     /// The address of a step's comparison; without a playground, only its fragment.
@@ -180,11 +172,10 @@ impl View<'_> {
 
     fn page(&self, top: usize) -> Page {
         let (mut page, report) = (Page::default(), self.report);
-        let (drifted, steps, gaps) = (self.drifted(), self.steps(), self.gaps());
+        let (drift, steps, gaps) = (&self.drift.steps, self.steps(), self.gaps());
         let since = wording::label(report.commits[self.since]);
-        let drift = wording::drift(report, &since, drifted.iter().map(|(step, _)| *step).take(top));
         let sections = [
-            (drift, drifted.len()),
+            (wording::drift(report, &since, drift.iter().take(top)), drift.len()),
             (wording::steps(report, steps.iter().copied().take(top)), steps.len()),
             (wording::gaps(report, gaps.iter().copied().take(top)), gaps.len()),
         ];

@@ -1,15 +1,12 @@
 //! What the text and the page both say.
 
 use super::View;
-use crate::commands::diff::wording::{UNITS, from_to, other_work, shortened, whole_call};
-use cyclescope::diff::Verdict;
+use crate::text::changes::{MOST_CORES_WITH_CYCLES, UNITS, cycles_from_to, other_work, shortened, whole_call};
+use cyclescope::diff::{Headline, Verdict};
 use cyclescope::report::text::{count, decimal, list};
-use cyclescope_history::{Commit, Figure, Function, Gap, Report, Step, StepOnCore};
+use cyclescope_history::{Commit, Function, Gap, Report, Step, StepOnCore};
 use cyclescope_model::Core;
 use cyclescope_render::present::{Content, Kind, Rows, Section, Style, throughput_change};
-
-/// With more cores than this, a row has room only for each one's change.
-const MOST_CORES_WITH_CYCLES: usize = 3;
 
 const SUBJECT_CHARACTERS: usize = 50;
 
@@ -58,8 +55,8 @@ fn changes_table<'a>(report: &Report, name: &'static str, steps: impl Iterator<I
 fn with_cycles(report: &Report, rows: Rows<&Step>) -> Option<Content> {
     let cores = report.cores.iter().filter(|_| report.cores.len() <= MOST_CORES_WITH_CYCLES);
     let rows = cores.fold(rows, |rows, core| {
-        let cycles = |step| on(step, core).map(|it| from_to(it.cycles.map(|cycles| decimal(cycles, 2))));
-        rows.column(Kind::Number, &format!("Cycles, {}", core.id), |step| cycles(step).unwrap_or_default())
+        let cycles = |step| on(step, core).map(|it| cycles_from_to(it.cycles)).unwrap_or_default();
+        rows.column(Kind::Number, &format!("Cycles, {}", core.id), cycles)
     });
     let remark = |step: &Step| step.given.as_deref().map(whole_call).or_else(|| other_work(step.work));
     rows.column(Kind::Wide, "", |step| Style::Muted.of(remark(step).unwrap_or_default())).finish()
@@ -90,12 +87,12 @@ pub fn gaps<'a>(report: &Report, gaps: impl Iterator<Item = &'a Gap>) -> Section
 pub fn steady<'a>(report: &Report, functions: impl Iterator<Item = &'a Function>) -> Section {
     let mut rows = Rows::new("Steady functions", functions).column(Kind::Words, "Function", |it| shortened(&it.name));
     for (position, core) in report.cores.iter().enumerate() {
-        let cycles = |it: &Function| it.figures.last().and_then(|figure| *figure.cycles.get(position)?);
+        let cycles = |it: &Function| it.figures.last().and_then(|(_, figure)| *figure.cycles.get(position)?);
         rows = rows.column(Kind::Number, core.id, |it| cycles(it).map_or("–".into(), |cycles| decimal(cycles, 2)));
     }
     let rows = rows.column(Kind::Wide, "", |function| {
         let remarks = [
-            function.figures.last().map(timed),
+            function.figures.last().map(|(_, figure)| timed(figure)),
             function.is_removed.then(|| "removed".into()),
             (!function.gaps.is_empty()).then(|| count(function.gaps.len() as u32, "change") + " not compared in full"),
         ];
@@ -105,7 +102,7 @@ pub fn steady<'a>(report: &Report, functions: impl Iterator<Item = &'a Function>
 }
 
 /// What a figure is the cost of.
-pub fn timed(figure: &Figure) -> String {
+pub fn timed(figure: &Headline) -> String {
     match (&figure.given, figure.part.trim_start_matches('/')) {
         (Some(given), _) => whole_call(given),
         (None, "") => "its likeliest path".into(),
@@ -132,10 +129,10 @@ pub fn changes(view: &View) -> String {
         let slower = steps.iter().filter(|step| step.verdict == Verdict::Slower).count();
         format!("{slower} slower and {} faster", steps.len() - slower)
     };
-    let drifted = tally(view.drifted().into_iter().map(|(step, _)| step).collect());
+    let drifted = tally(view.drift.steps.iter().collect());
     let since = label(view.report.commits[view.since]);
     let mut text = format!("Steps since {since}: {}. Regions that drifted: {drifted}.", tally(view.steps()));
-    let unsure: Vec<_> = view.drift.iter().filter_map(|drift| Some(shortened(&drift.gap.as_ref()?.function))).collect();
+    let unsure: Vec<_> = view.drift.gaps.iter().map(|gap| shortened(&gap.function)).collect();
     if !unsure.is_empty() {
         text += &format!(" The drift of {} could not be compared in full.", list(&unsure));
     }
