@@ -75,7 +75,7 @@ impl Build {
             let target = it.target.filter(|target| span.contains(target)).map(|target| target - span.start);
             Instruction { target, ..it.clone() }
         };
-        Ok(function.code.listing.instructions[span.clone()].iter().map(own).collect())
+        Ok(function.instructions()[span.clone()].iter().map(own).collect())
     }
 
     pub(super) fn function(&self, index: usize) -> Function<'_> {
@@ -138,9 +138,8 @@ impl Function<'_> {
 
     /// Its instructions that are in no loop.
     pub fn outside_loops(&self) -> Vec<&Instruction> {
-        let Input { listing, outline } = self.input();
-        let outside = self.span().filter(|&index| !outline.is_in_loop(index));
-        outside.map(|index| &listing.instructions[index]).collect()
+        let outside = self.span().filter(|&index| !self.code.outline.is_in_loop(index));
+        outside.map(|index| &self.instructions()[index]).collect()
     }
 
     /// The instructions that only a jump table leads to. No path runs through these.
@@ -155,9 +154,13 @@ impl Function<'_> {
                 pending.extend(outline.blocks[block].successors.into_iter().flatten());
             }
         }
-        span.filter(|&index| !reached.contains(&outline.block_of(index)))
-            .map(|index| &listing.instructions[index])
-            .collect()
+        let unreached = span.filter(|&index| !reached.contains(&outline.block_of(index)));
+        unreached.map(|index| &listing.instructions[index]).collect()
+    }
+
+    /// The whole listing that it is in, which its regions index.
+    pub fn instructions(&self) -> &[Instruction] {
+        &self.code.listing.instructions
     }
 
     pub fn input(&self) -> Input<'_> {
@@ -185,7 +188,7 @@ impl Function<'_> {
     }
 
     fn callees(&self) -> BTreeSet<&str> {
-        let calls = self.code.listing.instructions[self.span()].iter().filter(|it| it.decoded.is_call_near());
+        let calls = self.instructions()[self.span()].iter().filter(|it| it.decoded.is_call_near());
         calls.filter_map(|call| call.target_name.as_deref()?.split('@').next()).collect()
     }
 

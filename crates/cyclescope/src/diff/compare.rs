@@ -40,7 +40,7 @@ pub fn functions(timer: &mut Timer, old: Option<Function>, new: Option<Function>
     let unpaired =
         |it: &Function| Unpaired { name: it.name.into(), is_loop: false, instructions: it.span().len() as u32 };
     if let (Some(old), Some(new)) = (&old, &new) {
-        let [old_print, new_print] = [old, new].map(|it| fingerprint(&it.code.listing.instructions, it.span()));
+        let [old_print, new_print] = [old, new].map(|it| fingerprint(it.instructions(), it.span()));
         let is_same = old_print == new_print;
         if let Err(reason) = both(timer, old, new, is_same, &mut findings) {
             findings.add(old.name, old.span().len() + new.span().len(), Err(reason));

@@ -107,15 +107,11 @@ pub fn digest(builds: [&Build; 2], pair: Pair, cores: &[&'static Core]) -> Diges
 }
 
 fn part(function: &str, region: &str) -> String {
-    let (owner, part) = names::split(region);
-    if region == function {
-        ""
-    } else if owner == function {
-        part
-    } else {
-        region
+    match names::split(region) {
+        _ if region == function => String::new(),
+        (owner, part) if owner == function => part.into(),
+        _ => region.into(),
     }
-    .into()
 }
 
 fn headline(timer: &mut Timer, function: &Function) -> Option<Headline> {

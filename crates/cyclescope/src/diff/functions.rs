@@ -76,7 +76,7 @@ fn pair_group<'a>(builds: [&'a Build; 2], stem: &str, members: &[Vec<usize>; 2])
 
 fn candidate(build: &Build, index: usize) -> Candidate<'_> {
     let function = build.function(index);
-    let (code, span) = (&function.code.listing.instructions, function.span());
+    let (code, span) = (function.instructions(), function.span());
     let (name, size, shape) = (function.name, span.len(), Shape::of(code[span.clone()].iter()));
     Candidate { index, name, fingerprint: fingerprint(code, span), size, shape }
 }

@@ -50,13 +50,11 @@ use timing::Timer;
 /// ```
 pub fn diff(old: &Build, new: &Build, cores: &[&'static Core], progress: &(dyn Fn(usize) + Sync)) -> Diff {
     let pairs = pair([old, new]);
-    let compare = |timer: &mut Timer, &[in_old, in_new]: &[Option<usize>; 2]| {
-        let part =
-            compare::functions(timer, in_old.map(|index| old.function(index)), in_new.map(|index| new.function(index)));
-        progress(pairs.len());
-        part
+    let compare = |timer: &mut Timer, [in_old, in_new]: &Pair| {
+        compare::functions(timer, in_old.map(|index| old.function(index)), in_new.map(|index| new.function(index)))
     };
-    let mut diff = pairs.par_iter().map_init(|| Timer::new(cores), compare).reduce(Diff::default, Diff::merged);
+    let parts = pairs.par_iter().map_init(|| Timer::new(cores), compare).inspect(|_| progress(pairs.len()));
+    let mut diff = parts.reduce(Diff::default, Diff::merged);
     diff.cores = cores.iter().map(|core| core.id).collect();
     diff.changes.sort_by(|a, b| a.verdict.cmp(&b.verdict).then(b.magnitude().total_cmp(&a.magnitude())));
     diff

@@ -1,7 +1,7 @@
 //! What a diff finds.
 
 use super::trace::Trace;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 /// The smallest change in cycles that counts as one, in percent.
 pub(super) const NOTICEABLE: f64 = 0.5;
@@ -39,7 +39,7 @@ pub(super) struct Extent {
 }
 
 /// What the cycles of a [`Change`] are those of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Scope {
     /// An iteration of a loop, or a pass through a function without loops.
@@ -190,6 +190,11 @@ impl Diff {
         self
     }
 
+    /// How many regions were compared.
+    pub fn compared(&self) -> usize {
+        self.changes.len() + self.unchanged.len()
+    }
+
     /// The share of the changed code that was compared, in percent of its instructions.
     ///
     /// Functions that only came or only went need no comparison. Where some came and others went, they may be the same.
@@ -219,8 +224,7 @@ impl Extent {
 impl Change {
     /// The largest change in the verdict's direction, in percent and without its sign.
     pub fn magnitude(&self) -> f64 {
-        let sign = if self.verdict == Verdict::Faster { -1.0 } else { 1.0 };
-        self.cores.iter().map(|core| sign * core.change).fold(0.0, f64::max)
+        self.cores.iter().map(|core| self.verdict.sign() * core.change).fold(0.0, f64::max)
     }
 }
 
@@ -235,6 +239,11 @@ impl CoreChange {
 }
 
 impl Verdict {
+    /// What makes a change in its direction positive.
+    pub fn sign(self) -> f64 {
+        if self == Self::Faster { -1.0 } else { 1.0 }
+    }
+
     /// The verdict on a change on each core, in percent.
     pub fn of(changes: impl Iterator<Item = f64>) -> Self {
         let verdict = |change| match change {

@@ -16,6 +16,11 @@ fn diff_on(cpu: &str, old: &str, new: &str) -> Diff {
     diff(&build(old), &build(new), &[Core::find(cpu).unwrap()], &|_| {})
 }
 
+/// The diff of a function `f` that has these loops in each build.
+fn diff_of_loops(cpu: &str, old: &[&str], new: &[&str]) -> Diff {
+    diff_on(cpu, &function("f", old), &function("f", new))
+}
+
 fn pairs(diff: &Diff) -> Vec<(&str, &str)> {
     diff.changes.iter().map(|change| (&*change.old.name, &*change.new.name)).collect()
 }
@@ -26,11 +31,7 @@ fn names(unpaired: &[Unpaired]) -> Vec<&str> {
 
 #[test]
 fn fewer_instructions_can_be_slower() {
-    let diff = diff_on(
-        "zen3",
-        &function("f", &["add rax, rax; add rax, rbx; dec rcx"]),
-        &function("f", &["imul rax, rbx; dec rcx"]),
-    );
+    let diff = diff_of_loops("zen3", &["add rax, rax; add rax, rbx; dec rcx"], &["imul rax, rbx; dec rcx"]);
     let [change] = &diff.changes[..] else { panic!("{diff:?}") };
     assert_eq!((change.verdict, change.cause, change.disagrees), (Verdict::Slower, Cause::Code, true));
     assert_eq!((change.instructions_change, change.cores[0].cycles, change.cores[0].change), (-25.0, [2.0, 3.0], 50.0));
@@ -50,7 +51,7 @@ fn functions_pair_by_name_in_any_order() {
 #[test]
 fn loops_pair_by_structure_not_by_position() {
     let slower_hash = format!("rol rax, 5; {HASH}");
-    let diff = diff_on("rkl", &function("f", &[HASH]), &function("f", &[SUM, &slower_hash]));
+    let diff = diff_of_loops("rkl", &[HASH], &[SUM, &slower_hash]);
     assert_eq!((pairs(&diff), names(&diff.added)), (vec![("f/loop1", "f/loop2")], vec!["f/loop1"]));
 }
 
@@ -66,15 +67,14 @@ fn a_vector_loop_is_compared_per_element_and_its_remainder_is_not() {
 
 #[test]
 fn a_longer_stride_alone_is_not_more_work() {
-    let diff = diff_on("zen3", &function("f", &[SUM]), &function("f", &[&SUM.replace("rdi, 4", "rdi, 8")]));
+    let diff = diff_of_loops("zen3", &[SUM], &[&SUM.replace("rdi, 4", "rdi, 8")]);
     assert_eq!(diff.changes[0].work, 1.0);
 }
 
 #[test]
 fn unrolling_without_memory_shows_in_the_counter() {
     let unrolled = "imul rax, rbx; imul rax, rbx; sub rcx, 2; cmp rcx, [rdi]";
-    let diff =
-        diff_on("zen3", &function("f", &["imul rax, rbx; dec rcx; cmp rcx, [rdi]"]), &function("f", &[unrolled]));
+    let diff = diff_of_loops("zen3", &["imul rax, rbx; dec rcx; cmp rcx, [rdi]"], &[unrolled]);
     assert_eq!((diff.changes[0].work, diff.changes[0].verdict), (2.0, Verdict::Same));
 }
 
@@ -99,18 +99,15 @@ fn swapped_arms_of_a_branch_are_no_change() {
 
     let state = diff.changes[0].state();
     for variant in 0..2 {
-        assert_eq!(
-            crate::analyze(&state.request_for(variant)).results[0].throughput,
-            3.0,
-            "the link's variant {variant}"
-        );
+        let linked = crate::analyze(&state.request_for(variant));
+        assert_eq!(linked.results[0].throughput, 3.0, "the link's variant {variant}");
     }
 }
 
 #[test]
 fn what_cannot_be_compared_gets_a_reason() {
     let reason = |cpu, old: &str, new: &str| {
-        let diff = diff_on(cpu, &function("f", &[old]), &function("f", &[new]));
+        let diff = diff_of_loops(cpu, &[old], &[new]);
         assert!(diff.changes.is_empty() && diff.unchanged.is_empty(), "{diff:?}");
         diff.skipped[0].reason.clone()
     };
@@ -255,7 +252,7 @@ fn among_restructured_loops_a_doubtful_pair_gets_no_verdict() {
     );
     assert_eq!(slower(&diff), [""; 0]);
     assert!(diff.coverage() < 50.0, "{diff:?}");
-    let sure = diff_on("zen3", &function("f", &[vector, copy, HASH]), &function("f", &[copy, HASH]));
+    let sure = diff_of_loops("zen3", &[vector, copy, HASH], &[copy, HASH]);
     assert_eq!(slower(&sure), ["f/loop1"]);
 }
 

@@ -49,8 +49,8 @@ pub struct Weighed {
 
 impl Versus {
     pub fn new(sides: [Side; 2], margin: f64) -> Result<Self, String> {
-        let [old_print, new_print] = sides
-            .map(|(function, region)| fingerprint(&function.code.listing.instructions, region.instructions.clone()));
+        let [old_print, new_print] =
+            sides.map(|(function, region)| fingerprint(function.instructions(), region.instructions.clone()));
         // Code that has only moved is timed on one path, as most of a large build is such code.
         let ways = if old_print == new_print { Ways::likeliest } else { Ways::all };
         let (old, new) = (ways(sides[0])?, ways(sides[1])?);
@@ -82,7 +82,7 @@ impl Versus {
         // What only the other build's paths have is here too, in code that no likely path reaches.
         let skips = |side: usize| {
             let (function, region) = sides[side];
-            let whole = Shape::of(function.code.listing.instructions[region.instructions.clone()].iter());
+            let whole = Shape::of(function.instructions()[region.instructions.clone()].iter());
             whole.has_most_of(&shapes[1 - side], &shapes[side])
         };
         let is_in_doubt = || !self.is_matched && branches(0) && branches(1) || skips(0) || skips(1);
@@ -179,8 +179,7 @@ impl Versus {
 
 /// The largest clear change of code in a verdict's direction, in percent and without its sign.
 fn largest(cores: &[CoreChange], verdict: Verdict) -> f64 {
-    let sign = if verdict == Verdict::Faster { -1.0 } else { 1.0 };
-    cores.iter().map(|core| sign * core.gated(false)).fold(0.0, f64::max)
+    cores.iter().map(|core| verdict.sign() * core.gated(false)).fold(0.0, f64::max)
 }
 
 /// How many old iterations a new one stands for.

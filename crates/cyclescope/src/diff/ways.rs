@@ -80,11 +80,14 @@ impl Ways {
     /// have different paths, or where every field has moved so that no two paths are alike.
     fn mirrored(&self, sides: [Side; 2]) -> Option<Vec<Trace>> {
         let branches = sides.map(|(function, region)| {
-            let code = &function.code.listing.instructions;
-            region.instructions.clone().filter(|&index| is_conditional(&code[index])).collect::<Vec<_>>()
+            region
+                .instructions
+                .clone()
+                .filter(|&index| is_conditional(&function.instructions()[index]))
+                .collect::<Vec<_>>()
         });
         let skeleton = |side: usize| {
-            let (code, branches) = (&sides[side].0.code.listing.instructions, &branches[side]);
+            let (code, branches) = (sides[side].0.instructions(), &branches[side]);
             let rank = move |target| branches.partition_point(|&branch| branch < target);
             branches.iter().map(move |&index| (code[index].decoded.mnemonic(), code[index].target.map(rank)))
         };
@@ -103,8 +106,7 @@ impl Ways {
 /// A path through a function without what lies in its loops. Any other path stays whole.
 fn own_part((function, region): Side, mut path: Path) -> Path {
     if region.kind == Kind::Function {
-        let outline = &function.code.outline;
-        let is_outside = |index| !outline.is_in_loop(index);
+        let is_outside = |index| !function.code.outline.is_in_loop(index);
         path.steps.retain(|step| is_outside(step.index));
         path.uncounted_calls.retain(|&index| is_outside(index));
     }

@@ -36,7 +36,7 @@ impl Gate {
         let no_verdict = match best {
             _ if !failures.is_empty() => None,
             _ if has_errors => Some("some lines could not be read".into()),
-            _ if diff.changes.is_empty() && diff.unchanged.is_empty() => Some("nothing could be compared".into()),
+            _ if diff.compared() == 0 => Some("nothing could be compared".into()),
             None if is_too_little => Some(format!("only {}% of the changed code could be compared", coverage.floor())),
             Some(_) if is_too_little => Some(format!("only {coverage:.0}% of the profile could be compared")),
             Some(&Total { uncompared, .. }) if uncompared > MOST_UNCOMPARED => {

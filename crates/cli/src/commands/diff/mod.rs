@@ -86,10 +86,8 @@ impl Diff {
             ensure!(covered, "no function of the profile, such as `{hottest}`, could be compared in these builds");
             weights.rank(&mut diff);
         }
-        let compared_nothing = diff.changes.is_empty() && diff.unchanged.is_empty();
-        let gate = self
-            .fail_above
-            .map(|threshold| Gate::new(threshold, self.count_alignment, &diff, &totals, old_errors || new_errors));
+        let has_errors = old_errors || new_errors;
+        let gate = self.fail_above.map(|limit| Gate::new(limit, self.count_alignment, &diff, &totals, has_errors));
         let findings = Findings { diff, totals, gate };
 
         match (self.json, self.markdown) {
@@ -101,11 +99,11 @@ impl Diff {
             return Ok(Status::GateFailed);
         }
         // A gate must not pass just because it saw nothing.
-        ensure!(!compared_nothing, "the two builds have no function or loop that could be compared");
+        ensure!(findings.diff.compared() > 0, "the two builds have no function or loop that could be compared");
         if let Some(reason) = findings.gate.and_then(|gate| gate.no_verdict) {
             bail!("no verdict: {reason}");
         }
-        Ok(Status::bad_input_if(old_errors || new_errors))
+        Ok(Status::bad_input_if(has_errors))
     }
 }
 

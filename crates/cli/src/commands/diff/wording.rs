@@ -85,7 +85,7 @@ impl Findings {
         let mut parts: Vec<_> =
             self.changes().map(|(title, all)| format!("{} {}", all.len(), title.to_lowercase())).collect();
         parts.push(format!("{} unchanged", diff.unchanged.len()));
-        let compared = count((diff.changes.len() + diff.unchanged.len()) as u32, "region");
+        let compared = count(diff.compared() as u32, "region");
         let mut summary = format!("Compared {compared} on {}: {}.", diff.cores.join(", "), parts.join(", "));
         match diff.changes.iter().filter(|change| change.disagrees).count() {
             0 => {}
@@ -140,7 +140,7 @@ pub fn total(total: &Total) -> String {
 
 /// The core with the largest change in the verdict's direction, whose uops are shown.
 fn telling_core(change: &Change) -> &CoreChange {
-    let sign = if change.verdict == Verdict::Faster { -1.0 } else { 1.0 };
+    let sign = change.verdict.sign();
     let largest = change.cores.iter().rev().max_by(|a, b| (sign * a.change).total_cmp(&(sign * b.change)));
     largest.expect("a change has a core")
 }
