@@ -2,21 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use toml_edit::{DocumentMut, value};
 use xshell::{Shell, cmd};
 
 use crate::score::Scored;
 
-pub const RECORD: &str = "models/accuracy.toml";
+const RECORD: &str = "models/accuracy.toml";
 
 /// Prints the table, and fails if a figure is worse than the recorded one. `--record` records them instead.
-pub fn run(shell: &Shell, options: &[&str]) -> Result<()> {
-    let record = match options {
-        [] => false,
-        ["--record"] => true,
-        _ => bail!("usage: cargo xtask accuracy [--record]"),
-    };
+pub fn run(shell: &Shell, record: bool) -> Result<()> {
     let command = build_command(shell, "quick")?;
     let mut document: DocumentMut = shell.read_file(RECORD)?.parse()?;
     let mut worse = Vec::new();
@@ -33,16 +28,15 @@ pub fn run(shell: &Shell, options: &[&str]) -> Result<()> {
             continue;
         }
         let scored = Scored::read(&cmd!(shell, "{command} batch {file} --cpu {core} --range").quiet().read()?)?;
-        let rows = scored.all().len();
+        let rows = scored.len();
         let [mean, tuning, held_out] =
-            [scored.all(), scored.tuning(), scored.held_out()].map(|rows| (100.0 * rows.mean_error()).round() / 100.0);
-        let [close, near] = [2.0, 10.0].map(|limit| scored.all().share_within(limit));
+            [&scored, &scored.tuning(), &scored.held_out()].map(|rows| (100.0 * rows.mean_error()).round() / 100.0);
+        let [close, near] = [2.0, 10.0].map(|limit| scored.share_within(limit));
         let recorded = set.get("error").and_then(|error| error.as_float());
         let shown = recorded.map_or("none".into(), |error| format!("{error:.2}%"));
         let errors = format!("{mean:.2}% | {tuning:.2}% | {held_out:.2}%");
-        let [covered, covered_held_out, width] =
-            [scored.all().covered(), scored.held_out().covered(), scored.all().mean_width()]
-                .map(|percent| (10.0 * percent).round() / 10.0);
+        let [covered, covered_held_out, width] = [scored.covered(), scored.held_out().covered(), scored.mean_width()]
+            .map(|percent| (10.0 * percent).round() / 10.0);
         let ranges = format!("{covered:.1}% | {covered_held_out:.1}% | {width:.1}%");
         println!("| {name} | {core} | {rows} | {errors} | {close:.1}% | {near:.1}% | {ranges} | {shown} |");
         let [recorded_covered, recorded_width] = ["in-range", "range-width"].map(|key| set.get(key)?.as_float());

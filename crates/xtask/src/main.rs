@@ -48,9 +48,11 @@ fn run() -> Result<()> {
         ["engine"] => site::build_engine(&shell),
         ["npm"] => site::build_engine(&shell).and_then(|()| site::pack(&shell)),
         ["types"] => site::declare_types(&shell),
-        ["accuracy", ref options @ ..] => accuracy::run(&shell, options),
+        ["accuracy"] => accuracy::run(&shell, false),
+        ["accuracy", "--record"] => accuracy::run(&shell, true),
         ["fit", ref arguments @ ..] => fit::run(&shell, arguments),
-        ["bench", ref options @ ..] => bench::run(&shell, options),
+        ["bench"] => bench::run(&shell, false),
+        ["bench", "--quick"] => bench::run(&shell, true),
         ["test"] => test::run(&shell),
         [] | ["help" | "--help" | "-h"] => {
             println!("{USAGE}");

@@ -1,5 +1,7 @@
 //! Predictions beside their timings, as `cyclescope batch` prints them.
 
+use std::rc::Rc;
+
 use anyhow::{Context, Result};
 
 /// One timed block.
@@ -21,8 +23,9 @@ impl Row {
     }
 }
 
-/// The rows of one set, in their order.
-pub struct Scored(Vec<Row>);
+/// The rows of a set, or some of them, in their order. All figures are in percent.
+#[derive(Default)]
+pub struct Scored(pub Vec<Rc<Row>>);
 
 impl Scored {
     pub fn read(output: &str) -> Result<Scored> {
@@ -35,41 +38,32 @@ impl Scored {
         let range = ["low", "high"].map(|name| column(name).ok());
         let row = |record: csv::Result<csv::StringRecord>| {
             let record = record?;
-            Ok(Row {
+            Ok(Rc::new(Row {
                 hex: record[hex].into(),
                 group: group.map_or("", |group| &record[group]).into(),
                 cycles: record[cycles].parse()?,
                 predicted: record[predicted].parse().unwrap_or(0.0),
                 range: range.map(|column| column.and_then(|column| record[column].parse().ok()).unwrap_or(0.0)),
-            })
+            }))
         };
         Ok(Scored(reader.records().map(row).collect::<Result<_>>()?))
     }
 
-    pub fn all(&self) -> Rows<'_> {
-        Rows(self.0.iter().collect())
-    }
-
     /// The rows that may guide a change to a model.
-    pub fn tuning(&self) -> Rows<'_> {
+    pub fn tuning(&self) -> Self {
         self.part(false)
     }
 
     /// Every fifth row. Nothing is chosen by these, so they show how a model does on rows that it was not tuned on.
-    pub fn held_out(&self) -> Rows<'_> {
+    pub fn held_out(&self) -> Self {
         self.part(true)
     }
 
-    fn part(&self, held_out: bool) -> Rows<'_> {
-        Rows(self.0.iter().zip(0..).filter(|(_, index)| (index % 5 == 4) == held_out).map(|(row, _)| row).collect())
+    fn part(&self, held_out: bool) -> Self {
+        let rows = self.0.iter().enumerate().filter(|(index, _)| (index % 5 == 4) == held_out);
+        Self(rows.map(|(_, row)| row.clone()).collect())
     }
-}
 
-/// Some rows of a set. All figures are in percent.
-#[derive(Default)]
-pub struct Rows<'a>(pub Vec<&'a Row>);
-
-impl Rows<'_> {
     pub fn len(&self) -> usize {
         self.0.len()
     }
@@ -107,12 +101,12 @@ impl Rows<'_> {
 #[test]
 fn the_fifth_row_is_held_out_and_a_missing_prediction_is_wholly_wrong() {
     let scored = Scored::read("hex,cycles,predicted\n90,2,2.5\n90,2,1.5\n90,2,2\n90,2,2\nzz,2,\n90,2,2\n").unwrap();
-    assert_eq!([scored.all(), scored.tuning(), scored.held_out()].map(|rows| rows.mean_error()), [25.0, 10.0, 100.0]);
+    assert_eq!([&scored, &scored.tuning(), &scored.held_out()].map(|rows| rows.mean_error()), [25.0, 10.0, 100.0]);
 }
 
 #[test]
 fn a_range_covers_a_timing_that_is_within_two_percent_of_it() {
     let scored =
         Scored::read("hex,cycles,predicted,low,high\n90,2,1,1,1.97\n90,2,1,1,1.95\n90,2,,,\n90,2,2,2,2\n").unwrap();
-    assert_eq!((scored.all().covered(), scored.all().mean_width()), (50.0, 24.0));
+    assert_eq!((scored.covered(), scored.mean_width()), (50.0, 24.0));
 }

@@ -16,7 +16,7 @@ pub fn run(shell: &Shell) -> Result<()> {
     cmd!(shell, "cargo clippy --locked --workspace --all-targets -- -D warnings").run()?;
     cmd!(shell, "cargo clippy --target {WASM_TARGET} -p cyclescope-wasm* -p cyclescope-web -- -D warnings").run()?;
     cmd!(shell, "cargo test --workspace").run()?;
-    crate::accuracy::run(shell, &[])?;
+    crate::accuracy::run(shell, false)?;
 
     site::build(shell, Profile::Release)?;
     site::pack(shell)?;

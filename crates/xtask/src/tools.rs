@@ -5,7 +5,7 @@
 use std::env;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
 
 /// The target that browsers run.
@@ -16,20 +16,20 @@ const TRUNK_VERSION: &str = "0.21.14";
 /// The oldest wasm-opt known to accept what rustc emits.
 const BINARYEN_VERSION: u32 = 121;
 
-/// Programs that tests run: the names that each goes by, and its Debian package.
-const TEST_PROGRAMS: &[(&[&str], &str)] = &[
-    (&["chromium", "chromium-browser", "google-chrome"], "chromium"),
-    (&["firefox-esr", "firefox"], "firefox-esr"),
-    (&["WebKitWebDriver"], "webkit2gtk-driver"),
-    (&["Xvfb"], "xvfb"),
-    (&["hugo"], "hugo"),
-    (&["pandoc"], "pandoc"),
-    (&["markdown_py"], "python3-markdown"),
-    (&["objdump"], "binutils"),
-    (&["gcc"], "gcc"),
-    (&["gdb"], "gdb"),
-    (&["nasm"], "nasm"),
-    (&["java"], "default-jdk-headless"),
+/// Programs that tests run: the names that each goes by, its Debian package, and any variable that can give its path.
+const TEST_PROGRAMS: &[(&[&str], &str, Option<&str>)] = &[
+    (&["chromium", "chromium-browser", "google-chrome"], "chromium", Some("CHROMIUM")),
+    (&["firefox-esr", "firefox"], "firefox-esr", Some("FIREFOX")),
+    (&["WebKitWebDriver"], "webkit2gtk-driver", Some("WEBKIT_DRIVER")),
+    (&["Xvfb"], "xvfb", None),
+    (&["hugo"], "hugo", None),
+    (&["pandoc"], "pandoc", None),
+    (&["markdown_py"], "python3-markdown", None),
+    (&["objdump"], "binutils", None),
+    (&["gcc"], "gcc", None),
+    (&["gdb"], "gdb", None),
+    (&["nasm"], "nasm", None),
+    (&["java"], "default-jdk-headless", None),
 ];
 
 /// Puts the directories that this module installs into at the front of `PATH`.
@@ -58,10 +58,9 @@ pub fn for_tests(shell: &Shell) -> Result<()> {
     }
     let missing: Vec<&str> = TEST_PROGRAMS
         .iter()
-        .filter(|(names, package)| {
-            !is_named_in_environment(shell, package) && !names.iter().any(|name| has(shell, name))
-        })
-        .map(|(_, package)| *package)
+        .filter(|(_, _, variable)| variable.is_none_or(|variable| shell.var_os(variable).is_none()))
+        .filter(|(names, _, _)| !names.iter().any(|name| has(shell, name)))
+        .map(|(_, package, _)| *package)
         .collect();
     if missing.is_empty() {
         return Ok(());
@@ -75,20 +74,8 @@ pub fn for_tests(shell: &Shell) -> Result<()> {
     })
 }
 
-/// Whether a variable gives the path of the browser in this Debian package.
-fn is_named_in_environment(shell: &Shell, package: &str) -> bool {
-    match package {
-        "chromium" => shell.var_os("CHROMIUM").is_some(),
-        "firefox-esr" => shell.var_os("FIREFOX").is_some(),
-        "webkit2gtk-driver" => shell.var_os("WEBKIT_DRIVER").is_some(),
-        _ => false,
-    }
-}
-
 fn apt_install(shell: &Shell, packages: &[&str]) -> Result<()> {
-    if !has(shell, "apt-get") {
-        bail!("this system has no apt-get");
-    }
+    ensure!(has(shell, "apt-get"), "this system has no apt-get");
     let as_root = if cmd!(shell, "id -u").read()? == "0" { "env" } else { "sudo" };
     eprintln!("The tests need programs that are missing. Installing these system packages: {}.", packages.join(", "));
     if as_root == "sudo" {
@@ -179,14 +166,10 @@ fn search_path(shell: &Shell) -> Vec<PathBuf> {
     env::split_paths(&shell.var_os("PATH").unwrap_or_default()).collect()
 }
 
-#[cfg(test)]
-mod tests {
-    use super::locked_version;
-
-    #[test]
-    fn a_locked_version_belongs_to_the_exact_name() {
-        let lock = "name = \"wasm-bindgen-futures\"\nversion = \"0.4.1\"\n\nname = \"wasm-bindgen\"\r\nversion = \"0.2.9\"\r\n";
-        assert_eq!(locked_version(lock, "wasm-bindgen"), Some("0.2.9"));
-        assert_eq!(locked_version(lock, "wasm"), None);
-    }
+#[test]
+fn a_locked_version_belongs_to_the_exact_name() {
+    let lock =
+        "name = \"wasm-bindgen-futures\"\nversion = \"0.4.1\"\n\nname = \"wasm-bindgen\"\r\nversion = \"0.2.9\"\r\n";
+    assert_eq!(locked_version(lock, "wasm-bindgen"), Some("0.2.9"));
+    assert_eq!(locked_version(lock, "wasm"), None);
 }

@@ -7,7 +7,7 @@ mod scaling;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
 use crate::accuracy::{build_command, set_file};
@@ -37,12 +37,7 @@ struct Bench<'a> {
 }
 
 /// Runs every benchmark. `--quick` builds without LTO, and leaves out the browser.
-pub fn run(shell: &Shell, options: &[&str]) -> Result<()> {
-    let quick = match options {
-        [] => false,
-        ["--quick"] => true,
-        _ => bail!("usage: cargo xtask bench [--quick]"),
-    };
+pub fn run(shell: &Shell, quick: bool) -> Result<()> {
     cmd!(shell, "{LLVM_MCA} --version").quiet().read().context("the benchmark needs LLVM 22 (Debian: llvm-22)")?;
     let command = build_command(shell, if quick { "quick" } else { "release" })?;
     if !quick {

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use iced_x86::{Decoder, DecoderOptions, Instruction, OpKind};
 
-use crate::score::{Row, Rows};
+use crate::score::{Row, Scored};
 
 /// Prints the traits whose rows add most to the mean error, and then the worst rows.
-pub fn print(rows: &Rows, count: usize) {
+pub fn print(rows: &Scored, count: usize) {
     println!("\n{:<32} {:>6} {:>8} {:>8} {:>7}", "Tuning rows with", "Rows", "Error", "Bias", "Points");
     for (name, sharing) in ranked(rows).iter().take(count) {
         let (error, bias) = (sharing.mean_error(), sharing.bias());
@@ -25,13 +25,13 @@ pub fn print(rows: &Rows, count: usize) {
 }
 
 /// By the error that a trait's rows have beyond the set's mean, so that a trait of every row ranks low.
-fn ranked<'a>(rows: &Rows<'a>) -> Vec<(String, Rows<'a>)> {
-    let mut by_trait: BTreeMap<String, Rows> = BTreeMap::new();
-    for &row in &rows.0 {
-        traits(row).into_iter().for_each(|name| by_trait.entry(name).or_default().0.push(row));
+fn ranked(rows: &Scored) -> Vec<(String, Scored)> {
+    let mut by_trait: BTreeMap<String, Scored> = BTreeMap::new();
+    for row in &rows.0 {
+        traits(row).into_iter().for_each(|name| by_trait.entry(name).or_default().0.push(row.clone()));
     }
     let (mean, mut ranked) = (rows.mean_error(), Vec::from_iter(by_trait));
-    let excess = |sharing: &Rows| (sharing.mean_error() - mean) * sharing.len() as f64;
+    let excess = |sharing: &Scored| (sharing.mean_error() - mean) * sharing.len() as f64;
     ranked.sort_by(|(_, one), (_, other)| excess(other).total_cmp(&excess(one)));
     ranked
 }
@@ -57,5 +57,5 @@ fn decode(row: &Row) -> Vec<Instruction> {
 #[test]
 fn the_instruction_that_the_wrong_rows_share_ranks_first() {
     let output = "hex,cycles,predicted\n90480fafc0,3,6\n480fafc04801c0,4,7\n904801c0,1,1\n90,1,1\n";
-    assert_eq!(ranked(&crate::score::Scored::read(output).unwrap().tuning())[0].0, "imul");
+    assert_eq!(ranked(&Scored::read(output).unwrap().tuning())[0].0, "imul");
 }
