@@ -4,34 +4,43 @@ use super::*;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
+impl Folder {
+    /// Adds a shell script that stands in for a program.
+    fn with_program(self, name: &str, script: &str) -> Self {
+        let folder = self.with(name, format!("#!/bin/sh\n{script}\n"));
+        std::fs::set_permissions(folder.0.path().join(name), std::fs::Permissions::from_mode(0o755)).unwrap();
+        folder
+    }
+
+    /// Runs one of the action's scripts with only these variables. It finds the stand-ins and the built command first.
+    fn script(&self, name: &str, arguments: &[&str], variables: &[(&str, &str)]) -> Run {
+        let [here, built] = [self.0.path(), Path::new(COMMAND).parent().unwrap()].map(Path::display);
+        let mut bash = Command::new("bash");
+        bash.arg(format!("{REPOSITORY}/action/{name}")).args(arguments).env_clear().envs(variables.iter().copied());
+        self.finish(bash.env("PATH", format!("{here}:{built}:{}", std::env::var("PATH").unwrap())))
+    }
+
+    /// Nothing, if the file was never written.
+    fn written(&self, name: &str) -> String {
+        std::fs::read_to_string(self.0.path().join(name)).unwrap_or_default()
+    }
+}
+
 /// Runs the script with a `gh` that answers every call with `gh_answer`. Gives the run, the calls and the summary.
 fn action(fail_above: &str, gh_answer: &str) -> (Run, String, String) {
-    let folder = Folder::new().with("gh", format!("#!/bin/sh\necho \"$*\" >> calls\n{gh_answer}\n"));
-    let here = folder.0.path();
-    std::fs::set_permissions(here.join("gh"), std::fs::Permissions::from_mode(0o755)).unwrap();
-    let path = format!(
-        "{}:{}:{}",
-        here.display(),
-        Path::new(COMMAND).parent().unwrap().display(),
-        std::env::var("PATH").unwrap()
-    );
-    let run = folder.finish(
-        Command::new("bash").arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../../action/run.sh")).env_clear().envs([
-            ("PATH", &*path),
-            ("OLD", "old.s"),
-            ("NEW", "new.s"),
-            ("CPU", "Zen 3"),
-            ("FAIL_ABOVE", fail_above),
-            ("PULL_REQUEST", "12"),
-            ("GITHUB_REPOSITORY", "owner/name"),
-            ("GITHUB_STEP_SUMMARY", "summary"),
-            ("GITHUB_OUTPUT", "output"),
-            ("RUNNER_TEMP", "."),
-        ]),
-    );
-    let [calls, summary] =
-        ["calls", "summary"].map(|name| std::fs::read_to_string(here.join(name)).unwrap_or_default());
-    (run, calls, summary)
+    let folder = Folder::new().with_program("gh", &format!("echo \"$*\" >> calls\n{gh_answer}"));
+    let variables = [
+        ("OLD", "old.s"),
+        ("NEW", "new.s"),
+        ("CPU", "Zen 3"),
+        ("FAIL_ABOVE", fail_above),
+        ("PULL_REQUEST", "12"),
+        ("GITHUB_REPOSITORY", "owner/name"),
+        ("GITHUB_STEP_SUMMARY", "summary"),
+        ("GITHUB_OUTPUT", "output"),
+        ("RUNNER_TEMP", "."),
+    ];
+    (folder.script("run.sh", &[], &variables), folder.written("calls"), folder.written("summary"))
 }
 
 #[test]
@@ -76,32 +85,23 @@ fn another_failure_to_comment_is_not_blamed_on_permissions() {
 #[cfg(target_os = "linux")]
 fn install(reference: &str, gh: &str) -> (String, String) {
     let folder = (Folder::new().with("rust-toolchain.toml", ""))
-        .with("gh", format!("#!/bin/sh\n{gh}\n"))
-        .with("rustup", "#!/bin/sh\n")
-        .with("cargo", "#!/bin/sh\necho \"$RUSTUP_TOOLCHAIN $PWD $1\" >> \"$RUNNER_TEMP/calls\"\n");
-    let here = folder.0.path();
-    for tool in ["gh", "rustup", "cargo"] {
-        std::fs::set_permissions(here.join(tool), std::fs::Permissions::from_mode(0o755)).unwrap();
-    }
-    let sources = concat!(env!("CARGO_MANIFEST_DIR"), "/../../action");
+        .with_program("gh", gh)
+        .with_program("rustup", "")
+        .with_program("cargo", "echo \"$RUSTUP_TOOLCHAIN $PWD $1\" >> \"$RUNNER_TEMP/calls\"");
+    let here = folder.0.path().to_str().unwrap();
     let variables = [
-        ("PATH", &*format!("{}:{}", here.display(), std::env::var("PATH").unwrap())),
-        ("RUNNER_TEMP", here.to_str().unwrap()),
+        ("RUNNER_TEMP", here),
         ("RUNNER_OS", "Linux"),
         ("RUNNER_ARCH", "X64"),
         ("REPOSITORY", "owner/cyclescope"),
         ("REFERENCE", reference),
         ("GITHUB_OUTPUT", "output"),
     ];
-    let step = |name: &str| {
-        folder.finish(Command::new("bash").arg(format!("{sources}/install.sh")).arg(name).env_clear().envs(variables))
-    };
-    let read = |name: &str| std::fs::read_to_string(here.join(name)).unwrap_or_default();
-    step("download").exits(0);
-    if !read("output").contains("done=true") {
-        step("build").exits(0);
+    folder.script("install.sh", &["download"], &variables).exits(0);
+    if !folder.written("output").contains("done=true") {
+        folder.script("install.sh", &["build"], &variables).exits(0);
     }
-    (read("calls").replace(here.to_str().unwrap(), "WORKSPACE"), read("cyclescope/bin/cyclescope"))
+    (folder.written("calls").replace(here, "WORKSPACE"), folder.written("cyclescope/bin/cyclescope"))
 }
 
 #[test]
@@ -119,11 +119,8 @@ fn a_release_is_downloaded_and_anything_else_is_built_with_our_toolchain() {
 
 /// Records a build in the repository `owner/name` of a folder, which stands in for the server.
 fn record(folder: &Folder, build: &str, commit: &str) -> Run {
-    let path = format!("{}:{}", Path::new(COMMAND).parent().unwrap().display(), std::env::var("PATH").unwrap());
     let here = folder.0.path().to_str().unwrap();
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../../action/history.sh");
-    folder.finish(Command::new("bash").arg(script).env_clear().envs([
-        ("PATH", &*path),
+    let variables = [
         ("NEW", build),
         ("CPU", "Zen 3"),
         ("NAME", "loops"),
@@ -134,7 +131,8 @@ fn record(folder: &Folder, build: &str, commit: &str) -> Run {
         ("GITHUB_REPOSITORY", "owner/name"),
         ("GITHUB_OUTPUT", &format!("{here}/output")),
         ("RUNNER_TEMP", here),
-    ]))
+    ];
+    folder.script("history.sh", &[], &variables)
 }
 
 #[test]

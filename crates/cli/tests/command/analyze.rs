@@ -150,7 +150,6 @@ fn a_flip_reverses_today_s_default_and_is_stored_as_a_direction() {
 
 #[test]
 fn a_working_set_is_an_option_a_column_and_a_chart() {
-    let walk = |body: &str, step: u32| format!("top: {body}\nadd rdi, {step}\ncmp rdi, r8\njne top");
     let folder = Folder::new().with("a.s", walk("add eax, [rdi]", 4)).with("b.s", walk("vpaddd ymm0, ymm0, [rdi]", 32));
     let report =
         folder.run("analyze b.s --cpu zen3 --working-set 1G --cache memory-bandwidth=4 --json").exits(0).json();

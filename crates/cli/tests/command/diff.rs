@@ -3,9 +3,6 @@
 use super::*;
 
 fn functions(hot: &str, cold: &str) -> String {
-    let function = |name, body: &str| {
-        format!(".globl {name}\n.p2align 6\n{name}:\n{}ret\n", body.replace("top", &format!(".L{name}")))
-    };
     function("hot", hot) + &function("cold", cold)
 }
 
@@ -29,11 +26,8 @@ fn alignment_fails_the_gate_only_on_request() {
 
 #[test]
 fn with_weights_the_total_decides() {
-    let folder = Folder::new()
-        .with("old.s", functions(TWO_CYCLES, TWO_CYCLES))
-        .with("new.s", functions(TWO_CYCLES, THREE_CYCLES));
     let gate = "diff old.s new.s --cpu zen3 --weights stdin --fail-above 2";
-    let folder = folder.with("stdin", "function,share\nhot,98%\ncold,2%\n");
+    let folder = one_slower_function().with("stdin", "function,share\nhot,98%\ncold,2%\n");
     folder.run(gate).exits(0).says("Weighted total on zen3: +1.0%");
     let folder = folder.with("stdin", "Symbol;Samples\nhot;300\ncold;100\n");
     assert_eq!(folder.run(&format!("{gate} --json")).exits(1).json()["totals"][0]["change"], 12.5);
@@ -69,7 +63,7 @@ fn a_profilers_listing_gives_the_weights() {
 fn fault(builds: &str, options: &str) -> Run {
     let builds = ["old", "new"].map(|side| builds.replace('*', side));
     let mut command = Command::new(COMMAND);
-    let path = |name: &str| format!("{}/../../tests/faults/{name}", env!("CARGO_MANIFEST_DIR"));
+    let path = |name: &str| format!("{REPOSITORY}/tests/faults/{name}");
     command.args(["diff", "--fail-above", "2"]).args(builds.map(|name| path(&name)));
     command.args(options.split_whitespace().map(|word| if word.ends_with(".csv") { path(word) } else { word.into() }));
     Folder::new().finish(&mut command)
@@ -162,10 +156,7 @@ fn markdown_has_links_only_to_a_playground_that_was_named() {
 
 #[test]
 fn a_comment_for_every_core_fits() {
-    let build = |body: &str| {
-        let function = |n| format!(".globl f{n}\n.p2align 6\nf{n}:\n{}ret\n", body.replace("top", &format!(".L{n}")));
-        (0..3).map(function).collect::<String>()
-    };
+    let build = |body| ["f0", "f1", "f2"].map(|name| function(name, body)).concat();
     let added: String = (0..700).map(|n| format!(".globl g{n:099}\ng{n:099}: ret\n")).collect();
     let folder = Folder::new().with("old.s", build(TWO_CYCLES)).with("new.s", build(THREE_CYCLES) + &added);
     let comment = folder.run("diff old.s new.s --cpu all --top 700 --markdown --base https://example.org/").exits(0);

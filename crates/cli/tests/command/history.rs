@@ -67,8 +67,7 @@ fn code_that_only_moves_is_neither_a_step_nor_stored_again() {
 
 #[test]
 fn a_step_is_what_diff_says_of_two_binaries() {
-    let faults = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/faults");
-    let read = |name: &str| std::fs::read(format!("{faults}/{name}")).unwrap();
+    let read = |name: &str| std::fs::read(format!("{REPOSITORY}/tests/faults/{name}")).unwrap();
     for (name, extension) in [("link-order", "so"), ("rust-hashes", "s"), ("inside-an-if", "s"), ("wider-struct", "s")]
     {
         let [old, new] = ["old", "new"].map(|side| read(&format!("{name}-{side}.{extension}")));

@@ -12,7 +12,7 @@ fn project() -> Folder {
 }
 
 fn first_result(run: Run) -> Value {
-    serde_json::from_str::<Value>(&run.exits(0).out).unwrap()["results"][0].take()
+    run.exits(0).json()["results"][0].take()
 }
 
 #[test]

@@ -21,10 +21,21 @@ use std::process::Command;
 use tempfile::TempDir;
 
 const COMMAND: &str = env!("CARGO_BIN_EXE_cyclescope");
+const REPOSITORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
 /// A chain of two cycles, and one of three in fewer instructions.
 const TWO_CYCLES: &str = "top:\n  add rax, rax\n  add rax, rbx\n  dec rcx\n  jnz top\n";
 const THREE_CYCLES: &str = "top:\n  imul rax, rbx\n  dec rcx\n  jnz top\n";
+
+/// A function around a loop whose label is `top`.
+fn function(name: &str, body: &str) -> String {
+    format!(".globl {name}\n.p2align 6\n{name}:\n{}ret\n", body.replace("top", &format!(".L{name}")))
+}
+
+/// A loop that walks an array in steps of some bytes.
+fn walk(body: &str, step: u32) -> String {
+    format!("top: {body}\nadd rdi, {step}\ncmp rdi, r8\njne top")
+}
 
 /// A folder to run the command in.
 struct Folder(TempDir);
@@ -89,11 +100,8 @@ impl Run {
     /// Asserts that standard output holds some text, however it is spaced.
     #[track_caller]
     fn says(self, text: &str) -> Self {
-        assert!(
-            self.out.split_whitespace().collect::<Vec<_>>().join(" ").contains(text),
-            "{text} is not in\n{}",
-            self.out
-        );
+        let words: Vec<_> = self.out.split_whitespace().collect();
+        assert!(words.join(" ").contains(text), "{text} is not in\n{}", self.out);
         self
     }
 
@@ -110,19 +118,7 @@ impl Run {
 
 #[test]
 fn every_subcommand_has_an_example() {
-    for name in [
-        "analyze",
-        "diff",
-        "history",
-        "measure",
-        "lookup",
-        "batch",
-        "assemble",
-        "functions",
-        "link",
-        "cores",
-        "completions",
-    ] {
+    for name in "analyze diff history measure lookup batch assemble functions link cores completions".split(' ') {
         Folder::new().run(&format!("{name} --help")).exits(0).says("Example").says(&format!("cyclescope {name}"));
     }
 }

@@ -41,7 +41,6 @@ fn each_row_gets_a_figure_or_a_reason() {
 #[test]
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 fn several_loops_are_timed_over_a_working_set() {
-    let walk = |body: &str, step: u32| format!("top: {body}\nadd rdi, {step}\ncmp rdi, r8\njne top");
     let folder = Folder::new()
         .with("scalar.s", walk("add eax, [rdi]", 4))
         .with("vector.s", walk("paddd xmm0, [rdi]", 16))

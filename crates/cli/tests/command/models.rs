@@ -7,7 +7,7 @@ const SLOW_MULTIPLIER: &str = "extends = 'zen3'\nid = 'mine'\nname = 'My core'\n
 #[test]
 fn a_changed_latency_changes_every_commands_figure() {
     let folder = Folder::new().with("mine.toml", SLOW_MULTIPLIER).with("stdin", "hex\n480fafc0\n");
-    let json = |arguments| serde_json::from_str::<Value>(&folder.run(arguments).exits(0).out).unwrap();
+    let json = |arguments| folder.run(arguments).exits(0).json();
     let report = json("analyze new.s --model mine.toml --json");
     assert_eq!((&report["results"][0]["cpu"], &report["results"][0]["throughput"]), (&"mine".into(), &7.0.into()));
     assert_ne!(report["model_version"], json("analyze new.s --cpu zen3 --json")["model_version"]);

@@ -7,8 +7,12 @@ fn bytes(hex: &str) -> Vec<u8> {
     hex.split_whitespace().map(|byte| u8::from_str_radix(byte, 16).unwrap()).collect()
 }
 
+fn kernel(hex: &str, is_loop: bool) -> Kernel {
+    Kernel::new(MachineCode { bytes: &bytes(hex), is_loop, ..MachineCode::default() }).unwrap()
+}
+
 fn rehearsed(hex: &str, is_loop: bool) -> Result<Kernel, Failure> {
-    let mut kernel = Kernel::new(MachineCode { bytes: &bytes(hex), is_loop, ..MachineCode::default() })?;
+    let mut kernel = kernel(hex, is_loop);
     rehearse(&mut kernel, &mut Memory::new(Filling::Pointers), 40)?;
     Ok(kernel)
 }
@@ -108,9 +112,7 @@ fn operands_that_name_one_global_share_an_address() {
 fn a_scan_for_a_zero_byte_runs_on_uniform_data() {
     let strlen = "0f b6 07 48 ff c7 84 c0 75 f6";
     assert_eq!(rehearsed(strlen, true).unwrap_err(), Reason::UnsteadyBranch.at(3));
-    let mut kernel =
-        Kernel::new(MachineCode { bytes: &bytes(strlen), is_loop: true, ..MachineCode::default() }).unwrap();
-    assert_eq!(rehearse(&mut kernel, &mut Memory::new(Filling::Letters), 40), Ok(()));
+    assert_eq!(rehearse(&mut kernel(strlen, true), &mut Memory::new(Filling::Letters), 40), Ok(()));
 }
 
 #[test]
@@ -129,8 +131,7 @@ fn layouts_must_mostly_agree() {
 
 #[test]
 fn a_chain_visits_every_line_of_its_working_set() {
-    let (lines, code) = (1000, bytes("48 8b 00 48 ff c9 75 f8"));
-    let kernel = Kernel::new(MachineCode { bytes: &code, is_loop: true, ..MachineCode::default() }).unwrap();
+    let (lines, kernel) = (1000, kernel("48 8b 00 48 ff c9 75 f8", true));
     let filling = working_set::scattering(&kernel, &kernel.body[0].instruction, 64 * lines, true);
     let mut words = vec![0; 8 * lines as usize];
     Memory::spacious(filling, 64 * lines).fill(0, &mut words);
@@ -142,8 +143,7 @@ fn a_chain_visits_every_line_of_its_working_set() {
 #[test]
 fn the_vector_registers_that_vzeroall_leaves_are_zeroed() {
     if is_x86_feature_detected!("avx512bw") {
-        let kernel = Kernel::new(MachineCode { bytes: &bytes("90"), ..MachineCode::default() }).unwrap();
-        let image = Program::timed(&kernel, &Memory::new(Filling::Pointers), &[1]).image;
+        let image = Program::timed(&kernel("90", false), &Memory::new(Filling::Pointers), &[1]).image;
         let code = iced_x86::Decoder::new(64, &image, 0).into_iter();
         let zeroed = code.filter(|it| it.mnemonic() == iced_x86::Mnemonic::Vpxord).map(|it| it.op0_register().number());
         assert!(zeroed.eq(16..32));
