@@ -1,9 +1,10 @@
 //! Why code got no figure.
 
-use std::fmt;
+use thiserror::Error;
 
 /// Why code got no figure, and where.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Error, PartialEq)]
+#[error("{reason}")]
 pub struct Failure {
     /// The cause.
     pub reason: Reason,
@@ -12,45 +13,47 @@ pub struct Failure {
 }
 
 /// The cause of a [`Failure`].
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Error, PartialEq)]
+#[expect(missing_docs, reason = "each message says what its cause is")]
 pub enum Reason {
-    /// The host is not x86-64 Linux.
+    #[error("measuring needs an x86-64 Linux host")]
     UnsupportedHost,
-    /// The sandbox could not be set up, so nothing was run. Holds the system's message.
+    #[error("the sandbox could not be set up, so nothing ran: {0}")]
     NoSandbox(String),
-    /// The bytes are not a sequence of instructions.
+    #[error("the bytes are not x86-64 instructions")]
     InvalidCode,
-    /// The code is longer than [`Reason::MAX_BYTES`].
+    #[error("the code is longer than {} bytes", Self::MAX_BYTES)]
     TooLong,
-    /// The code tried to make a system call.
+    #[error("the code makes a system call, which is not allowed")]
     SystemCall,
-    /// The code has no exit, or ran into the time limit.
+    #[error("the code never ends, or not within the time limit")]
     NeverEnds,
-    /// The processor refused an instruction.
+    #[error("the code faults: this processor does not run the instruction")]
     IllegalInstruction,
-    /// A division overflowed or had a divisor of zero.
+    #[error("the code faults: a division overflows or divides by zero")]
     DivideError,
-    /// Any other fault.
+    #[error("the code faults: a bad or misaligned address, a trap or a privileged instruction")]
     Fault,
-    /// The code uses the x87 stack.
+    #[error("x87 code is not timed, as made-up operands would send it through microcode assists")]
     X87,
-    /// A branch went both ways.
+    #[error("a branch goes both ways with the made-up data, so the path is not steady")]
     UnsteadyBranch,
-    /// The data does not fit the first-level cache.
+    #[error("the code touches more data than the L1 cache holds; give a working set")]
     LeavesCache,
-    /// The code does not go over data of the size that was asked for.
+    #[error(
+        "a working set is at most 1 GB, and needs a loop over streams of a known stride and at most one table or chain"
+    )]
     UnsuitableData,
-    /// Too few samples were free of interference.
+    #[error("the machine is too busy to time the code steadily; try again")]
     Noisy,
-    /// Time is not proportional to the number of iterations.
+    #[error("the code cannot be timed steadily: its time is not linear in the iteration count")]
     NotLinear,
-    /// The layouts of the data gave different figures.
-    Unsteady {
-        /// The lowest figure, in cycles.
-        fastest: f64,
-        /// The highest figure, in cycles.
-        slowest: f64,
-    },
+    /// With the lowest and the highest figure, in cycles.
+    #[error(
+        "the code cannot be timed steadily: it varies by {:.0}% with the layout of its data",
+        100.0 * (slowest / fastest - 1.0)
+    )]
+    Unsteady { fastest: f64, slowest: f64 },
 }
 
 impl Reason {
@@ -93,36 +96,3 @@ impl From<Reason> for Failure {
         Self { reason, instruction: None }
     }
 }
-
-impl fmt::Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match &self.reason {
-            Reason::UnsupportedHost => "measuring needs an x86-64 Linux host",
-            Reason::NoSandbox(cause) => return write!(f, "the sandbox could not be set up, so nothing ran: {cause}"),
-            Reason::InvalidCode => "the bytes are not x86-64 instructions",
-            Reason::TooLong => return write!(f, "the code is longer than {} bytes", Reason::MAX_BYTES),
-            Reason::SystemCall => "the code makes a system call, which is not allowed",
-            Reason::NeverEnds => "the code never ends, or not within the time limit",
-            Reason::IllegalInstruction => "the code faults: this processor does not run the instruction",
-            Reason::DivideError => "the code faults: a division overflows or divides by zero",
-            Reason::Fault => "the code faults: a bad or misaligned address, a trap or a privileged instruction",
-            Reason::X87 => "x87 code is not timed, as made-up operands would send it through microcode assists",
-            Reason::UnsteadyBranch => "a branch goes both ways with the made-up data, so the path is not steady",
-            Reason::LeavesCache => "the code touches more data than the L1 cache holds; give a working set",
-            Reason::UnsuitableData => {
-                "a working set is at most 1 GB, and needs a loop over streams of a known stride and at most one table or chain"
-            }
-            Reason::Noisy => "the machine is too busy to time the code steadily; try again",
-            Reason::NotLinear => "the code cannot be timed steadily: its time is not linear in the iteration count",
-            Reason::Unsteady { fastest, slowest } => {
-                return write!(
-                    f,
-                    "the code cannot be timed steadily: it varies by {:.0}% with the layout of its data",
-                    100.0 * (slowest / fastest - 1.0)
-                );
-            }
-        })
-    }
-}
-
-impl std::error::Error for Failure {}

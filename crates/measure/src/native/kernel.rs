@@ -11,6 +11,7 @@ use std::ops::Range;
 /// Three times this many instructions still fit every uop cache.
 const MAX_COPIED_INSTRUCTIONS: usize = 200;
 const SCALE_PER_ROUND: usize = 20;
+const X87: [CpuidFeature; 3] = [CpuidFeature::FPU, CpuidFeature::FPU287, CpuidFeature::FPU387];
 
 /// One instruction.
 #[derive(Clone, Debug)]
@@ -155,11 +156,7 @@ fn take_apart(bytes: &[u8], ip: u64) -> Result<(Vec<Piece>, Vec<Change>), Failur
         if instruction.is_invalid() {
             return Err(Reason::InvalidCode.at(index));
         }
-        if instruction
-            .cpuid_features()
-            .iter()
-            .any(|feature| matches!(feature, CpuidFeature::FPU | CpuidFeature::FPU287 | CpuidFeature::FPU387))
-        {
+        if instruction.cpuid_features().iter().any(|feature| X87.contains(feature)) {
             return Err(Reason::X87.at(index));
         }
         if instruction.is_jmp_short_or_near() && instruction.near_branch_target() == instruction.ip() {
