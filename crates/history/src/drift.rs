@@ -32,7 +32,7 @@ impl Report<'_> {
         };
         let mut drift = Changes::default();
         for (digest, function, from, since) in wanted.into_par_iter().filter_map(compare).collect::<Vec<_>>() {
-            drift.add(&digest, self.cores, &function.name, [from, last], &since);
+            drift.add(&digest, &function.name, [from, last], &since);
         }
         drift.sorted()
     }

@@ -17,7 +17,7 @@ mod trends;
 
 pub use add::{Added, Addition, add};
 pub use lines::Commit;
-pub use report::{Changes, Function, Gap, Report, Step, StepOnCore, region};
+pub use report::{Changes, Function, Gap, Report, Step, region};
 pub use store::Store;
 pub use trends::{Point, Trend};
 

@@ -4,10 +4,9 @@ use crate::figures::{self, Figures};
 use crate::snapshot::{Entry, Snapshot};
 use crate::trends::{Follower, Trend, factor};
 use crate::{Commit, Progress, Store};
-use cyclescope::diff::{Digest, Headline, Sketch, Verdict, stem};
+use cyclescope::diff::{Cell, Digest, Headline, Row, stem};
 use cyclescope::report::State;
 use cyclescope_model::Core;
-use serde::Serialize;
 use std::collections::{HashMap, HashSet};
 
 /// Every step in a store, by today's model.
@@ -46,28 +45,10 @@ pub struct Step {
     pub function: String,
     /// The region, likewise.
     pub region: String,
-    /// For a whole call, its arguments.
-    pub given: Option<String>,
-    /// How many old iterations' work a new iteration does.
-    pub work: f64,
-    /// Slower on some core, or else faster.
-    pub verdict: Verdict,
-    /// One for each core that runs both versions.
-    pub cores: Vec<StepOnCore>,
+    /// Its figures.
+    pub row: Row,
     /// For drift, the commits that it was asked for and holds for.
     pub since: Vec<usize>,
-    sketch: Sketch,
-}
-
-/// A [`Step`] on one core.
-#[derive(Clone, Copy, Serialize)]
-pub struct StepOnCore {
-    /// The id of the core.
-    pub cpu: &'static str,
-    /// Per iteration or call, before and after.
-    pub cycles: [f64; 2],
-    /// For the same work, in percent; 0 if it is not clear.
-    pub change: f64,
 }
 
 /// A change of a function that could not be compared in full.
@@ -116,7 +97,7 @@ impl<'a> Report<'a> {
             let Some(from) = build.before.filter(|_| !figures.is_empty()) else { continue };
             let entries = build.snapshot.entries();
             for (index, digest) in figures.iter().filter_map(|([_, new], digest)| Some(((*new)?, digest))) {
-                changes.add(digest, cores, &entries[index].name, [from, to], &[]);
+                changes.add(digest, &entries[index].name, [from, to], &[]);
             }
         }
         let commits = store.commits().collect();
@@ -126,37 +107,24 @@ impl<'a> Report<'a> {
     /// A step as a comparison in the playground.
     pub fn state(&self, step: &Step) -> Option<State> {
         let [old, new] = [step.from, step.to].map(|commit| self.store.builds[commit].snapshot.build());
-        let cores: Vec<_> = step.cores.iter().map(|core| core.cpu).collect();
-        let shown = step.cores.iter().rev().max_by(|a, b| a.size().total_cmp(&b.size()))?;
-        step.sketch.state([&old, &new], &cores, shown.cpu)
+        let cores: Vec<_> = step.cells(self.cores).map(|(core, _)| core.id).collect();
+        let (shown, _) = step.cells(self.cores).rev().max_by(|a, b| size(a.1).total_cmp(&size(b.1)))?;
+        step.row.sketch.as_ref()?.state([&old, &new], &cores, shown.id)
     }
 }
 
 impl Changes {
     /// Adds what a comparison of one function between two commits shows.
-    pub(crate) fn add(
-        &mut self,
-        digest: &Digest,
-        cores: &[&Core],
-        function: &str,
-        commits: [usize; 2],
-        since: &[usize],
-    ) {
-        let [from, to] = commits;
-        for row in &digest.rows {
-            let Some(sketch) = row.sketch.clone() else { continue };
-            let cells = cores.iter().zip(&row.cells).filter_map(|(core, cell)| Some((core.id, (*cell)?)));
+    pub(crate) fn add(&mut self, digest: &Digest, function: &str, [from, to]: [usize; 2], since: &[usize]) {
+        for row in digest.rows.iter().filter(|row| row.sketch.is_some()) {
+            let region = region(function, &row.parts[1]);
             self.steps.push(Step {
                 from,
                 to,
                 function: function.into(),
-                region: region(function, &row.parts[1]),
-                given: row.given.clone(),
-                work: row.work.unwrap_or(1.0),
-                verdict: row.verdict(),
-                cores: cells.map(|(cpu, it)| StepOnCore { cpu, cycles: it.cycles, change: it.change }).collect(),
+                region,
+                row: row.clone(),
                 since: since.into(),
-                sketch,
             });
         }
         let gap = || Gap { commit: to, function: function.into(), reasons: digest.gaps.clone(), since: since.into() };
@@ -164,22 +132,22 @@ impl Changes {
     }
 
     pub(crate) fn sorted(mut self) -> Self {
-        self.steps.sort_by(|a, b| b.size().total_cmp(&a.size()));
+        let largest = |step: &Step| step.row.cells.iter().flatten().map(size).fold(0.0, f64::max);
+        self.steps.sort_by(|a, b| largest(b).total_cmp(&largest(a)));
         self
     }
 }
 
 impl Step {
-    /// Its largest change, as the logarithm of a factor, so that half the time ranks with twice the time.
-    fn size(&self) -> f64 {
-        self.cores.iter().map(StepOnCore::size).fold(0.0, f64::max)
+    /// Its figures on each of the report's cores that runs both versions.
+    pub fn cells<'a>(&'a self, cores: &'a [&Core]) -> impl DoubleEndedIterator<Item = (&'a Core, &'a Cell)> {
+        cores.iter().zip(&self.row.cells).filter_map(|(&core, cell)| Some((core, cell.as_ref()?)))
     }
 }
 
-impl StepOnCore {
-    fn size(&self) -> f64 {
-        factor(self.change).ln().abs()
-    }
+/// A change as the logarithm of a factor, so that half the time ranks with twice the time.
+fn size(cell: &Cell) -> f64 {
+    factor(cell.change).ln().abs()
 }
 
 /// The whole name of a part of a function.

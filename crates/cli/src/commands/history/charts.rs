@@ -23,8 +23,8 @@ struct Charts<'a> {
 
 /// The functions that moved furthest come first.
 pub fn cards(report: &Report) -> Vec<Element> {
-    let steps = report.changes.steps.iter().zip(0..).map(|(it, at)| ((it.to, &*it.region, it.given.is_some()), at));
-    let charts = Charts { report, steps: steps.collect() };
+    let steps = report.changes.steps.iter().map(|it| (it.to, &*it.region, it.row.given.is_some())).zip(0..).collect();
+    let charts = Charts { report, steps };
     let reach = |function: &Function| function.trends.iter().map(Trend::reach).fold(0.0, f64::max);
     let mut functions: Vec<_> = report.functions.iter().filter(|function| !function.trends.is_empty()).collect();
     functions.sort_by(|a, b| a.is_removed.cmp(&b.is_removed).then(reach(b).total_cmp(&reach(a))));

@@ -9,10 +9,13 @@ pub fn of(view: &View) -> Value {
     let report = view.report;
     let id = |commit: usize| &report.commits[commit].id;
     let step = |step: &&Step| {
-        let Step { function, region, given, work, verdict, cores, .. } = step;
+        let Step { function, region, row, .. } = step;
+        let cores = step.cells(report.cores);
+        let cores = cores.map(|(core, cell)| json!({ "cpu": core.id, "cycles": cell.cycles, "change": cell.change }));
         json!({
-            "commit": id(step.to), "from": id(step.from), "function": function, "region": region, "given": given,
-            "work": work, "verdict": verdict, "cores": cores, "link": view.link(step),
+            "commit": id(step.to), "from": id(step.from), "function": function, "region": region, "given": row.given,
+            "work": row.work.unwrap_or(1.0), "verdict": row.verdict(), "cores": Value::from_iter(cores),
+            "link": view.link(step),
         })
     };
     let steps = |steps: Vec<&Step>| steps.par_iter().map(step).collect::<Vec<_>>();

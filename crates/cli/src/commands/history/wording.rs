@@ -2,10 +2,9 @@
 
 use super::View;
 use crate::text::changes::{MOST_CORES_WITH_CYCLES, UNITS, cycles_from_to, other_work, shortened, whole_call};
-use cyclescope::diff::{Headline, Verdict};
+use cyclescope::diff::{Cell, Headline, Verdict};
 use cyclescope::report::text::{count, decimal, list};
-use cyclescope_history::{Commit, Function, Gap, Report, Step, StepOnCore};
-use cyclescope_model::Core;
+use cyclescope_history::{Commit, Function, Gap, Report, Step};
 use cyclescope_render::present::{Content, Kind, Rows, Section, Style, throughput_change};
 
 const SUBJECT_CHARACTERS: usize = 50;
@@ -34,31 +33,31 @@ fn subject(commit: &Commit) -> String {
     subject.chars().take(SUBJECT_CHARACTERS).chain(cut).collect()
 }
 
-fn on(step: &Step, core: &Core) -> Option<StepOnCore> {
-    step.cores.iter().find(|it| it.cpu == core.id).copied()
+/// A step's figures on the core at a position in the report.
+fn on(step: &Step, position: usize) -> Option<Cell> {
+    *step.row.cells.get(position)?
 }
 
 /// The first columns of a table of steps: the region, and its change on each core.
 fn changes_table<'a>(report: &Report, name: &'static str, steps: impl Iterator<Item = &'a Step>) -> Rows<&'a Step> {
-    let rows = Rows::new(name, steps).column(Kind::Words, "Region", |step| shortened(&step.region));
-    let change = |it: StepOnCore| match it.change == 0.0 {
+    let mut rows = Rows::new(name, steps).column(Kind::Words, "Region", |step| shortened(&step.region));
+    let change = |it: Cell| match it.change == 0.0 {
         true => Style::Same.of("no clear change"),
         false => throughput_change(it.change, true),
     };
-    report
-        .cores
-        .iter()
-        .fold(rows, |rows, core| rows.column(Kind::Number, core.id, |step| on(step, core).map_or("–".into(), change)))
+    for (position, core) in report.cores.iter().enumerate() {
+        rows = rows.column(Kind::Number, core.id, |step| on(step, position).map_or("–".into(), change));
+    }
+    rows
 }
 
 /// Its last columns: the cycles, and what they are of.
-fn with_cycles(report: &Report, rows: Rows<&Step>) -> Option<Content> {
-    let cores = report.cores.iter().filter(|_| report.cores.len() <= MOST_CORES_WITH_CYCLES);
-    let rows = cores.fold(rows, |rows, core| {
-        let cycles = |step| on(step, core).map(|it| cycles_from_to(it.cycles)).unwrap_or_default();
-        rows.column(Kind::Number, &format!("Cycles, {}", core.id), cycles)
-    });
-    let remark = |step: &Step| step.given.as_deref().map(whole_call).or_else(|| other_work(step.work));
+fn with_cycles(report: &Report, mut rows: Rows<&Step>) -> Option<Content> {
+    for (position, core) in report.cores.iter().enumerate().filter(|_| report.cores.len() <= MOST_CORES_WITH_CYCLES) {
+        let cycles = |step| on(step, position).map(|it| cycles_from_to(it.cycles)).unwrap_or_default();
+        rows = rows.column(Kind::Number, &format!("Cycles, {}", core.id), cycles);
+    }
+    let remark = |step: &Step| step.row.given.as_deref().map(whole_call).or_else(|| other_work(step.row.work?));
     rows.column(Kind::Wide, "", |step| Style::Muted.of(remark(step).unwrap_or_default())).finish()
 }
 
@@ -126,7 +125,7 @@ pub fn summary(report: &Report) -> String {
 /// What happened since the chosen commit.
 pub fn changes(view: &View) -> String {
     let tally = |steps: Vec<&Step>| {
-        let slower = steps.iter().filter(|step| step.verdict == Verdict::Slower).count();
+        let slower = steps.iter().filter(|step| step.row.verdict() == Verdict::Slower).count();
         format!("{slower} slower and {} faster", steps.len() - slower)
     };
     let drifted = tally(view.drift.steps.iter().collect());
