@@ -30,11 +30,11 @@ impl CsvTable {
     /// Reads the table whose header names one of the columns in `key`, if there is one.
     pub fn parse(text: &str, key: &[&str]) -> Result<Option<Self>> {
         let mut offset = 0;
-        for (skipped, line) in text.split_inclusive(['\n', '\r']).take(2 * MAX_PREAMBLE).enumerate() {
+        for line in text.split_inclusive(['\n', '\r']).take(2 * MAX_PREAMBLE) {
             let has_key =
                 |&delimiter: &char| line.split(delimiter).any(|field| key.iter().any(|key| is_named(field, key)));
             if let Some(delimiter) = [',', ';', '\t', '|'].into_iter().find(has_key) {
-                let lines_before = if skipped == 0 { 0 } else { text[..offset].lines().count() };
+                let lines_before = text[..offset].lines().count();
                 return Self::read(&text[offset..], delimiter as u8, lines_before as u64).map(Some);
             }
             offset += line.len();

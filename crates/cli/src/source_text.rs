@@ -17,7 +17,6 @@ const EXTENSIONS: &str = "c cc cpp cxx c++ cu d f f03 f90 f95 go h hh hpp hxx in
 const SAME_TIME: Duration = Duration::from_secs(5);
 
 /// The source files that an input names.
-#[derive(Default)]
 pub struct SourceFiles {
     /// The name that reports give each, and its path.
     pub files: Vec<(String, String)>,

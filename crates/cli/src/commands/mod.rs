@@ -16,7 +16,6 @@ use anyhow::Result;
 use clap::{CommandFactory, Subcommand};
 
 /// The exit status.
-#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Status {
     Done = 0,
     GateFailed = 1,

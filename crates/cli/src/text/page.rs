@@ -157,10 +157,9 @@ impl Page {
     pub fn table(&mut self, table: Table) {
         let mut widths = vec![0; table.header.len()];
         for row in &table.rows {
-            widths
-                .iter_mut()
-                .zip(row)
-                .for_each(|(width, cell)| *width = cell.width().min(MAX_COLUMN_WIDTH).max(*width));
+            for (width, cell) in widths.iter_mut().zip(row) {
+                *width = cell.width().min(MAX_COLUMN_WIDTH).max(*width);
+            }
         }
         for (width, title) in widths.iter_mut().zip(&table.header).filter(|(width, _)| **width > 0) {
             *width = title.width().max(*width);
