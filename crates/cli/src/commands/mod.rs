@@ -16,7 +16,6 @@ use anyhow::Result;
 use clap::{CommandFactory, Subcommand};
 
 /// The exit status.
-#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Status {
     Done = 0,
     GateFailed = 1,
@@ -39,6 +38,7 @@ pub enum Command {
     /// Compare the loops and functions of two builds, and fail if they got slower
     Diff(diff::Diff),
     /// Record the builds of a project, and chart their cycles over its commits
+    #[command(subcommand)]
     History(history::History),
     /// Time code on this processor, beside its prediction
     Measure(measure::Measure),

@@ -8,14 +8,14 @@ mod wording;
 
 use super::Status;
 use crate::input::Input;
-use crate::options::LinkOptions;
+use crate::options::{self, LinkOptions};
 use crate::text::{self, Page, dim};
 use crate::{cores, output};
 use anyhow::{Result, ensure};
 use clap::{Args, Subcommand};
 use cyclescope::report::link::{self, Link};
 use cyclescope::report::text::{count, printable};
-use cyclescope_history::{Addition, Drift, Gap, Report, Step, Store};
+use cyclescope_history::{Addition, Changes, Gap, Report, Step, Store};
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
@@ -26,15 +26,9 @@ Examples:
 
 const LONGEST_COMMIT_ID: usize = 200;
 
-#[derive(Args)]
-#[command(after_help = EXAMPLES)]
-pub struct History {
-    #[command(subcommand)]
-    action: Action,
-}
-
 #[derive(Subcommand)]
-enum Action {
+#[command(after_help = EXAMPLES)]
+pub enum History {
     /// Append a build to a store, which is created if it is missing
     #[command(after_help = EXAMPLES)]
     Add(Add),
@@ -54,7 +48,7 @@ struct StoreOptions {
 }
 
 #[derive(Args)]
-struct Add {
+pub struct Add {
     /// The build: a binary or a listing
     binary: PathBuf,
     #[command(flatten)]
@@ -68,14 +62,14 @@ struct Add {
 }
 
 #[derive(Args)]
-struct Show {
+pub struct Show {
     #[command(flatten)]
     options: StoreOptions,
     /// The commit from which drift and steps are shown [default: the first]
     #[arg(long, value_name = "ID")]
     since: Option<String>,
     /// The most rows in each list of the text; 0 for all
-    #[arg(long, value_name = "N", default_value_t = 10)]
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = options::most_rows)]
     top: usize,
     /// Print JSON, with every row and each function's figures
     #[arg(long, group = "format")]
@@ -89,9 +83,9 @@ struct Show {
 
 impl History {
     pub fn run(self) -> Result<Status> {
-        match self.action {
-            Action::Add(add) => add.run(),
-            Action::Report(show) => show.run(),
+        match self {
+            Self::Add(add) => add.run(),
+            Self::Report(show) => show.run(),
         }
     }
 }
@@ -133,7 +127,7 @@ struct View<'a> {
     report: &'a Report<'a>,
     since: usize,
     /// Since that commit, and for a page since others too.
-    drift: Vec<Drift>,
+    drift: Changes,
     base: Option<&'a str>,
 }
 
@@ -153,7 +147,7 @@ impl Show {
         match (self.json, self.html) {
             (true, _) => output::json(&json::of(&view))?,
             (_, true) => output::write(html::page(&view, offered).as_bytes())?,
-            _ => output::print(view.page(if self.top == 0 { usize::MAX } else { self.top }))?,
+            _ => output::print(view.page(self.top))?,
         }
         Ok(Status::Done)
     }
@@ -162,20 +156,12 @@ impl Show {
 impl View<'_> {
     /// The steps after the chosen commit, the largest first.
     fn steps(&self) -> Vec<&Step> {
-        self.report.steps.iter().filter(|step| step.to > self.since).collect()
+        self.report.changes.steps.iter().filter(|step| step.to > self.since).collect()
     }
 
     /// What could not be compared in those commits, the latest first.
     fn gaps(&self) -> Vec<&Gap> {
-        self.report.gaps.iter().rev().filter(|gap| gap.commit > self.since).collect()
-    }
-
-    /// The clear drift, the largest first, each with the commits since which it holds.
-    fn drifted(&self) -> Vec<(&Step, &[usize])> {
-        let each = self.drift.iter().flat_map(|drift| drift.steps.iter().map(|step| (step, &drift.since[..])));
-        let mut all: Vec<_> = each.collect();
-        all.sort_by(|a, b| b.0.size().total_cmp(&a.0.size()));
-        all
+        self.report.changes.gaps.iter().rev().filter(|gap| gap.commit > self.since).collect()
     }
 
     /// The address of a step's comparison; without a playground, only its fragment.
@@ -186,11 +172,10 @@ impl View<'_> {
 
     fn page(&self, top: usize) -> Page {
         let (mut page, report) = (Page::default(), self.report);
-        let (drifted, steps, gaps) = (self.drifted(), self.steps(), self.gaps());
+        let (drift, steps, gaps) = (&self.drift.steps, self.steps(), self.gaps());
         let since = wording::label(report.commits[self.since]);
-        let drift = wording::drift(report, &since, drifted.iter().map(|(step, _)| *step).take(top));
         let sections = [
-            (drift, drifted.len()),
+            (wording::drift(report, &since, drift.iter().take(top)), drift.len()),
             (wording::steps(report, steps.iter().copied().take(top)), steps.len()),
             (wording::gaps(report, gaps.iter().copied().take(top)), gaps.len()),
         ];

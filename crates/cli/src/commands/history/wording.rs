@@ -1,15 +1,11 @@
 //! What the text and the page both say.
 
 use super::View;
-use crate::commands::diff::wording::{UNITS, from_to, other_work, shortened, whole_call};
-use cyclescope::diff::Verdict;
+use crate::text::changes::{MOST_CORES_WITH_CYCLES, UNITS, cycles_from_to, other_work, shortened, whole_call};
+use cyclescope::diff::{Cell, Headline, Verdict};
 use cyclescope::report::text::{count, decimal, list};
-use cyclescope_history::{Commit, Figure, Function, Gap, Report, Step, StepOnCore};
-use cyclescope_model::Core;
+use cyclescope_history::{Commit, Function, Gap, Report, Step};
 use cyclescope_render::present::{Content, Kind, Rows, Section, Style, throughput_change};
-
-/// With more cores than this, a row has room only for each one's change.
-const MOST_CORES_WITH_CYCLES: usize = 3;
 
 const SUBJECT_CHARACTERS: usize = 50;
 
@@ -37,31 +33,31 @@ fn subject(commit: &Commit) -> String {
     subject.chars().take(SUBJECT_CHARACTERS).chain(cut).collect()
 }
 
-fn on(step: &Step, core: &Core) -> Option<StepOnCore> {
-    step.cores.iter().find(|it| it.cpu == core.id).copied()
+/// A step's figures on the core at a position in the report.
+fn on(step: &Step, position: usize) -> Option<Cell> {
+    *step.row.cells.get(position)?
 }
 
 /// The first columns of a table of steps: the region, and its change on each core.
 fn changes_table<'a>(report: &Report, name: &'static str, steps: impl Iterator<Item = &'a Step>) -> Rows<&'a Step> {
-    let rows = Rows::new(name, steps).column(Kind::Words, "Region", |step| shortened(&step.region));
-    let change = |it: StepOnCore| match it.change == 0.0 {
+    let mut rows = Rows::new(name, steps).column(Kind::Words, "Region", |step| shortened(&step.region));
+    let change = |it: Cell| match it.change == 0.0 {
         true => Style::Same.of("no clear change"),
         false => throughput_change(it.change, true),
     };
-    report
-        .cores
-        .iter()
-        .fold(rows, |rows, core| rows.column(Kind::Number, core.id, |step| on(step, core).map_or("–".into(), change)))
+    for (position, core) in report.cores.iter().enumerate() {
+        rows = rows.column(Kind::Number, core.id, |step| on(step, position).map_or("–".into(), change));
+    }
+    rows
 }
 
 /// Its last columns: the cycles, and what they are of.
-fn with_cycles(report: &Report, rows: Rows<&Step>) -> Option<Content> {
-    let cores = report.cores.iter().filter(|_| report.cores.len() <= MOST_CORES_WITH_CYCLES);
-    let rows = cores.fold(rows, |rows, core| {
-        let cycles = |step| on(step, core).map(|it| from_to(it.cycles.map(|cycles| decimal(cycles, 2))));
-        rows.column(Kind::Number, &format!("Cycles, {}", core.id), |step| cycles(step).unwrap_or_default())
-    });
-    let remark = |step: &Step| step.given.as_deref().map(whole_call).or_else(|| other_work(step.work));
+fn with_cycles(report: &Report, mut rows: Rows<&Step>) -> Option<Content> {
+    for (position, core) in report.cores.iter().enumerate().filter(|_| report.cores.len() <= MOST_CORES_WITH_CYCLES) {
+        let cycles = |step| on(step, position).map(|it| cycles_from_to(it.cycles)).unwrap_or_default();
+        rows = rows.column(Kind::Number, &format!("Cycles, {}", core.id), cycles);
+    }
+    let remark = |step: &Step| step.row.given.as_deref().map(whole_call).or_else(|| other_work(step.row.work?));
     rows.column(Kind::Wide, "", |step| Style::Muted.of(remark(step).unwrap_or_default())).finish()
 }
 
@@ -90,12 +86,12 @@ pub fn gaps<'a>(report: &Report, gaps: impl Iterator<Item = &'a Gap>) -> Section
 pub fn steady<'a>(report: &Report, functions: impl Iterator<Item = &'a Function>) -> Section {
     let mut rows = Rows::new("Steady functions", functions).column(Kind::Words, "Function", |it| shortened(&it.name));
     for (position, core) in report.cores.iter().enumerate() {
-        let cycles = |it: &Function| it.figures.last().and_then(|figure| *figure.cycles.get(position)?);
+        let cycles = |it: &Function| it.figures.last().and_then(|(_, figure)| *figure.cycles.get(position)?);
         rows = rows.column(Kind::Number, core.id, |it| cycles(it).map_or("–".into(), |cycles| decimal(cycles, 2)));
     }
     let rows = rows.column(Kind::Wide, "", |function| {
         let remarks = [
-            function.figures.last().map(timed),
+            function.figures.last().map(|(_, figure)| timed(figure)),
             function.is_removed.then(|| "removed".into()),
             (!function.gaps.is_empty()).then(|| count(function.gaps.len() as u32, "change") + " not compared in full"),
         ];
@@ -105,7 +101,7 @@ pub fn steady<'a>(report: &Report, functions: impl Iterator<Item = &'a Function>
 }
 
 /// What a figure is the cost of.
-pub fn timed(figure: &Figure) -> String {
+pub fn timed(figure: &Headline) -> String {
     match (&figure.given, figure.part.trim_start_matches('/')) {
         (Some(given), _) => whole_call(given),
         (None, "") => "its likeliest path".into(),
@@ -129,13 +125,13 @@ pub fn summary(report: &Report) -> String {
 /// What happened since the chosen commit.
 pub fn changes(view: &View) -> String {
     let tally = |steps: Vec<&Step>| {
-        let slower = steps.iter().filter(|step| step.verdict == Verdict::Slower).count();
+        let slower = steps.iter().filter(|step| step.row.verdict() == Verdict::Slower).count();
         format!("{slower} slower and {} faster", steps.len() - slower)
     };
-    let drifted = tally(view.drifted().into_iter().map(|(step, _)| step).collect());
+    let drifted = tally(view.drift.steps.iter().collect());
     let since = label(view.report.commits[view.since]);
     let mut text = format!("Steps since {since}: {}. Regions that drifted: {drifted}.", tally(view.steps()));
-    let unsure: Vec<_> = view.drift.iter().filter_map(|drift| Some(shortened(&drift.gap.as_ref()?.function))).collect();
+    let unsure: Vec<_> = view.drift.gaps.iter().map(|gap| shortened(&gap.function)).collect();
     if !unsure.is_empty() {
         text += &format!(" The drift of {} could not be compared in full.", list(&unsure));
     }
