@@ -41,7 +41,7 @@ impl Assembler {
     /// Whether the condition holds whose directive has `test` after its `if`.
     fn test(&mut self, test: &str, operands: &str) -> Result<bool> {
         let symbols = &self.context.symbols;
-        let is_defined = self.macros.defines.contains_key(operands)
+        let is_defined = self.macros.defines.contains_key(&*self.macros.key_of(operands))
             || symbols.find(operands).is_some_and(|id| symbols.is_defined(id));
         let is_same = operands.split_once(',').is_some_and(|(a, b)| {
             let [a, b] = [a, b].map(|text| text.trim_matches([' ', '\t', '"', '<', '>']));

@@ -15,6 +15,9 @@ impl Assembler {
     /// Acts on the directive `name`, given without its `%`.
     pub(super) fn nasm_preprocessor(&mut self, name: &str, operands: &str, site: Site) -> Result<bool> {
         let (first, rest) = split_word(operands);
+        if matches!(name, "idefine" | "iassign") {
+            self.macros.caseless.insert(first.to_ascii_lowercase(), first.to_owned());
+        }
         let mut expanded = || self.expand_defines(rest, site).unwrap_or_else(|| rest.to_owned());
         match name {
             "xdefine" if !operands[first.len()..].starts_with('(') => {
@@ -103,6 +106,7 @@ impl Assembler {
             }
             let (start, word) = (index, split_word(&text[index..]).0);
             index += word.len();
+            let word = &*self.macros.key_of(word);
             let Some(template) = self.macros.defines.get(word).cloned() else { continue };
             let mut list = "";
             if !template.parameters.is_empty() {

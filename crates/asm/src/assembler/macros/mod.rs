@@ -12,6 +12,7 @@ use crate::parser::{Dialect, Fault, Result, is_mnemonic, is_name_byte, keyword, 
 use crate::{Span, limits};
 use arguments::Call;
 use conditions::Condition;
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::rc::Rc;
 use template::{Template, parameters};
@@ -48,6 +49,8 @@ pub struct Macros {
     pub guard: Option<Span>,
     /// Words to replace, each as a template of one statement.
     defines: HashMap<String, Rc<Template>>,
+    /// For those of `%idefine` and `%iassign`, which answer in either case: their names, by those in lower case.
+    caseless: HashMap<String, String>,
     recording: Option<Recording>,
     conditions: Vec<Condition>,
     depth: usize,
@@ -66,8 +69,15 @@ impl Macros {
         self.defines.insert(name.to_owned(), Rc::new(Template { parameters, body, ..Template::default() }));
     }
 
+    /// The name under which a word would be defined.
+    fn key_of<'a>(&self, word: &'a str) -> Cow<'a, str> {
+        let is_exact = self.caseless.is_empty() || self.defines.contains_key(word);
+        let name = if is_exact { None } else { self.caseless.get(&word.to_ascii_lowercase()) };
+        name.map_or(word.into(), |name| name.clone().into())
+    }
+
     pub fn undefine(&mut self, name: &str) {
-        self.defines.remove(name);
+        self.defines.remove(&*self.key_of(name));
     }
 
     pub fn unfinished(&self) -> Option<(Span, &'static str)> {
