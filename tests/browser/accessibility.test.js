@@ -2,19 +2,17 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { accessibilityViolations } from "./harness/index.js";
-import { sample, usePlayground } from "./playground.js";
+import { accessibilityViolations, sample } from "./harness/index.js";
+import { usePlayground } from "./playground.js";
 
 const open = await usePlayground();
-
-const viewTabs = ({ page }) => page.getByRole("tablist", { name: "Views" }).getByRole("tab");
 
 for (const colorScheme of ["light", "dark"]) {
   test(`axe finds nothing serious in the ${colorScheme} theme`, async (t) => {
     const playground = await open(t, "", { colorScheme });
     const check = async (name) => assert.deepEqual(await accessibilityViolations(playground.page), [], name);
     await playground.example("A false dependency");
-    for (const name of await viewTabs(playground).allTextContents()) {
+    for (const name of await playground.viewTabs.allTextContents()) {
       await playground.tab(name);
       await check(name);
     }
@@ -44,7 +42,7 @@ test("the keyboard reaches the editor, leaves it, and works the core, the tabs a
   await page.keyboard.type("Zen 3");
   await playground.settle();
   assert.equal(await playground.core.inputValue(), "zen3");
-  await tabTo(viewTabs(playground).first());
+  await tabTo(playground.viewTabs.first());
   for (let presses = 0; presses < 4; presses++) await page.keyboard.press("ArrowRight");
   await tabTo(page.getByRole("group", { name: "Uops over time" }));
   const story = await page.locator(".story").textContent();
@@ -73,7 +71,7 @@ test("the choice of theme outlasts a reload", async (t) => {
 test("no view is wider than a phone", async (t) => {
   const playground = await open(t, "", { viewport: { width: 360, height: 740 } });
   await playground.example("Reading a little-endian integer");
-  for (const name of await viewTabs(playground).allTextContents()) {
+  for (const name of await playground.viewTabs.allTextContents()) {
     await playground.tab(name);
     const overflow = await playground.page
       .locator("html, .results")

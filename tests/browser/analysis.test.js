@@ -2,7 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { sample, usePlayground } from "./playground.js";
+import { sample } from "./harness/index.js";
+import { usePlayground } from "./playground.js";
 
 const open = await usePlayground();
 

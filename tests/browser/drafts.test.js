@@ -2,11 +2,9 @@
 
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
 import { deflateSync } from "node:zlib";
-import { ROOT, until } from "./harness/index.js";
+import { binary, until } from "./harness/index.js";
 import { Playground, usePlayground } from "./playground.js";
 
 const open = await usePlayground();
@@ -28,11 +26,6 @@ async function comeBack({ page }) {
   await page.close();
   await other.goto(address);
   return new Playground(other).settle();
-}
-
-async function reload(playground) {
-  await playground.page.reload();
-  await playground.settle();
 }
 
 async function typeAtEnd(playground, text) {
@@ -63,7 +56,7 @@ function stored({ page }, title) {
 }
 
 const returns = {
-  "a reload": reload,
+  "a reload": (playground) => playground.reload(),
   "Back from an example": async (playground) => {
     await playground.example("A chain sets the pace");
     await playground.arrive(playground.page.goBack(), "first");
@@ -79,7 +72,7 @@ for (const [name, returnTo] of Object.entries(returns)) {
     await typeAtEnd(a, " tab");
     await b.paste(SECOND);
     await stored(b, SECOND);
-    for (const tab of [a, b]) await reload(tab);
+    for (const tab of [a, b]) await tab.reload();
     assert.deepEqual([await a.text(), await b.text()], [`${FIRST} tab`, SECOND]);
     assert.deepEqual(await listed(a), [SECOND, `${FIRST} tab`]);
   });
@@ -89,7 +82,7 @@ test("a later visit that reloads and pastes other code keeps the earlier draft",
   let playground = await open(t);
   await playground.paste(FIRST);
   playground = await comeBack(playground);
-  await reload(playground);
+  await playground.reload();
   await playground.paste(SECOND);
   assert.deepEqual(await listed(playground), [SECOND, FIRST]);
 });
@@ -98,7 +91,7 @@ test("work that was pasted over is still a draft after a reload", async (t) => {
   const playground = await open(t);
   await playground.paste(FIRST);
   await playground.paste(SECOND);
-  await reload(playground);
+  await playground.reload();
   assert.deepEqual(await listed(playground), [SECOND, FIRST]);
 });
 
@@ -116,7 +109,7 @@ test("a double click deletes one draft, and that can be undone", async (t) => {
   await page.keyboard.press("Escape");
   assert.deepEqual(await listed(playground), [SECOND, FIRST, "nop"]);
   await deleteFirst();
-  await reload(playground);
+  await playground.reload();
   assert.deepEqual(await listed(playground), [SECOND, "nop"]);
 });
 
@@ -142,7 +135,7 @@ test("a save over the quota is warned of, and spoils neither the text nor the ot
   await playground.press("Examples");
   await playground.press("Delete this draft");
   await page.getByRole("button", { name: "Undo" }).waitFor();
-  await reload(playground);
+  await playground.reload();
   assert.deepEqual(await listed(playground), [FIRST]);
 });
 
@@ -156,7 +149,7 @@ test("without any storage there is a warning, and the address keeps the text", a
     for (const name of ["indexedDB", "localStorage", "sessionStorage"])
       Object.defineProperty(window, name, { get: forbid });
   });
-  await reload(playground);
+  await playground.reload();
   await playground.paste(FIRST);
   await page.getByRole("alert").filter({ hasText: "not saved" }).waitFor();
   await playground.arrive(page.reload(), "first");
@@ -165,9 +158,9 @@ test("without any storage there is a warning, and the address keeps the text", a
 test("opening a function adds no draft, and editing it adds one with a title in words", async (t) => {
   const playground = await open(t);
   await playground.paste(FIRST);
-  await playground.drop("elf.so", readFileSync(join(ROOT, "tests/paste/binaries/elf.so")));
+  await playground.drop("elf.so", binary("elf.so"));
   await playground.arrive(playground.press(/sum/, playground.page.getByRole("dialog")), "jne");
-  await reload(playground);
+  await playground.reload();
   assert.deepEqual(await listed(playground), [FIRST]);
   await typeAtEnd(playground, "; a note");
   assert.match((await listed(playground))[0], /^<\S*sum/);
@@ -192,7 +185,7 @@ test("a change of core alone is not taken for a link, and is not forgotten", asy
   await playground.paste(FIRST);
   playground = await comeBack(playground);
   await playground.chooseCore("zen2");
-  await reload(playground);
+  await playground.reload();
   assert.equal(await playground.page.locator(".notice").count(), 0);
   playground = await comeBack(playground);
   assert.equal(await playground.core.inputValue(), "zen2");

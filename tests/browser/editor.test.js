@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { until } from "./harness/index.js";
-import { isInSight, PHONE, sample, usePlayground } from "./playground.js";
+import { sample, until } from "./harness/index.js";
+import { isInSight, PHONE, usePlayground } from "./playground.js";
 
 const open = await usePlayground();
 

@@ -1,11 +1,9 @@
 // The element and the iframe, on a blog that has another origin than the site, in three browsers.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
-import { accessibilityViolations, BROWSERS, DIST, launchChromium, ROOT, serve, until } from "./harness/index.js";
-import { HOSTILE, library, MARKUP } from "./harness/samples.js";
+import { accessibilityViolations, BROWSERS, example, launchChromium, readText, serve, until } from "./harness/index.js";
+import { element, escapeHtml, HOSTILE, library, MARKUP } from "./harness/samples.js";
 
 const site = await serve({ headers: { "Access-Control-Allow-Origin": "*" } });
 const blog = await serve({ base: "/blog/" });
@@ -18,9 +16,7 @@ const SPY = `<script>
   addEventListener("message", ({ data }) => { window.message = data; });
 </script>`;
 const SCRIPT = `<script async type="module" src="${site.url}embed.js"></script>`;
-const post = readFileSync(join(DIST, "post.html"), "utf8").replace(/<script.*<\/script>/, SPY + SCRIPT);
-const escapeHtml = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
-const element = (attributes, source) => `<cycle-scope ${attributes}><pre>${escapeHtml(source)}</pre></cycle-scope>`;
+const post = readText("dist/post.html").replace(/<script.*<\/script>/, SPY + SCRIPT);
 
 /** Runs in the page: what the embed with this index shows, once it is up to date. */
 function readEmbed(index) {
@@ -60,6 +56,11 @@ for (const [name, launch] of Object.entries(BROWSERS)) {
     }
     const shown = (page, index = 0) => until(() => page.evaluate(readEmbed, index), `embed ${index}`);
     const inside = (page, work) => page.evaluate(`(${work})(document.querySelector("cycle-scope").shadowRoot)`);
+    const select = (page, from, to) =>
+      inside(
+        page,
+        `(root) => { const it = root.querySelector("textarea"); it.focus(); it.setSelectionRange(${from}, ${to}); }`,
+      );
 
     test("the sample post's ten embeds load as they come near, and share one worker", async (t) => {
       const page = await open(t, post);
@@ -104,7 +105,7 @@ for (const [name, launch] of Object.entries(BROWSERS)) {
     });
 
     test("two calls are compared for the author's arguments, with a chart of their sizes", async (t) => {
-      const source = (name) => readFileSync(join(ROOT, `www/examples/sum-${name}.s`), "utf8");
+      const source = (name) => example(`sum-${name}`);
       const blocks = ["scalar", "vector"].map((it) => `<pre data-settings='{"given":"rsi=2"}'>${source(it)}</pre>`);
       const page = await open(t, `${SCRIPT}<cycle-scope cpu="zen3" views="call">${blocks.join("")}</cycle-scope>`);
       const { cells, charts, more } = await shown(page);
@@ -137,18 +138,13 @@ for (const [name, launch] of Object.entries(BROWSERS)) {
         const page = await open(t, SCRIPT + blocks.join(""));
         const [{ figures }, plain] = [await shown(page), await shown(page, 1)];
         assert.notDeepEqual(figures, plain.figures);
-        const select = (from, to) =>
-          inside(
-            page,
-            `(root) => { const it = root.querySelector("textarea"); it.focus(); it.setSelectionRange(${from}, ${to}); }`,
-          );
         const notice = () => inside(page, (root) => root.querySelector(".bar [role=status]").textContent);
-        await select(0, 0);
+        await select(page, 0, 0);
         await page.keyboard.press("Enter");
         assert.deepEqual((await shown(page)).figures, figures);
 
         const start = branchy.indexOf("jz") + 1;
-        await select(start, start + "jz skip\n".length);
+        await select(page, start, start + "jz skip\n".length);
         await page.keyboard.press("Delete");
         await shown(page);
         assert.match(await notice(), /^Removed .* on line 4$/);
@@ -161,10 +157,7 @@ for (const [name, launch] of Object.entries(BROWSERS)) {
       const source = "a:\ndec rcx\njnz a\nb:\nimul rax, rax\njnz b";
       const page = await open(t, `${SCRIPT}<cycle-scope editable><pre data-region=loop2>${source}</pre></cycle-scope>`);
       const { figures } = await shown(page);
-      await inside(
-        page,
-        (root) => root.querySelector("textarea").focus() || root.querySelector("textarea").setSelectionRange(0, 0),
-      );
+      await select(page, 0, 0);
       await page.keyboard.type("c:\ndec rdx\njnz c\n");
       assert.deepEqual((await shown(page)).figures, figures);
     });
@@ -213,7 +206,7 @@ for (const [name, launch] of Object.entries(BROWSERS)) {
     });
 
     test("a cached embed.js finds the files of a newer release", async (t) => {
-      const stale = readFileSync(join(DIST, "embed.js"), "utf8").replace(/element-\w+/, "element-gone");
+      const stale = readText("dist/embed.js").replace(/element-\w+/, "element-gone");
       t.after(() => delete site.files["embed.js"]);
       Object.defineProperty(site.files, "embed.js", {
         configurable: true,

@@ -1,12 +1,20 @@
 // The playground's main uses in each browser engine, by touch and keyboard. Other files go deeper, in Chromium.
 
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync } from "node:fs";
 import { after, before, describe, test } from "node:test";
-import { BROWSERS, DIST, ROOT, serve, shownThroughput, until } from "./harness/index.js";
+import {
+  BROWSERS,
+  binary,
+  DIST,
+  readText,
+  sample,
+  serve,
+  shownThroughput,
+  until,
+  untilThroughput,
+} from "./harness/index.js";
 import { library } from "./harness/samples.js";
-import { sample } from "./playground.js";
 
 const VIEWPORT = { width: 1280, height: 900 };
 
@@ -36,8 +44,6 @@ function deliver(page, { text, bytes }) {
 
 const has = (page, selector) =>
   until(() => page.evaluate((it) => document.querySelector(it) !== null, selector), selector);
-const shows = (page, cycles) =>
-  until(async () => (await shownThroughput(page)) === cycles, `a throughput of ${cycles}`);
 const text = (page) => until(() => page.evaluate(() => document.querySelector(".cm-content")?.textContent), "the text");
 
 for (const [name, launch] of Object.entries(BROWSERS)) {
@@ -68,15 +74,15 @@ for (const [name, launch] of Object.entries(BROWSERS)) {
       const page = await (await visit(t))(await blank());
       await tap(page, ".cm-content");
       await page.keyboard.type("imul rax, rax\n");
-      await shows(page, "3.00");
+      await untilThroughput(page, "3.00");
       await deliver(page, { text: ".rept 999\nimul rax, rax\n.endr" });
-      await shows(page, "3000.00");
+      await untilThroughput(page, "3000.00");
     });
 
     test("a link opens on its core, and a tap opens each view", async (t) => {
       const [source, options] = [sample("hotspot-att.txt"), { cpu: "zen3" }];
       const page = await (await visit(t))(await library.link(source, options));
-      await shows(page, (await library.analyze(source, options)).results[0].throughput.toFixed(2));
+      await untilThroughput(page, (await library.analyze(source, options)).results[0].throughput.toFixed(2));
       const tabs = '[aria-label="Views"] [role=tab]';
       const titles = await page.evaluate(
         (it) => [...document.querySelectorAll(it)].map((tab) => tab.textContent),
@@ -108,13 +114,13 @@ for (const [name, launch] of Object.entries(BROWSERS)) {
         const page = await open(await blank());
         await tap(page, ".cm-content");
         await page.keyboard.type(source);
-        await shows(page, cycles);
+        await untilThroughput(page, cycles);
         tabs.push([page, source, cycles]);
       }
       for (const [page, source, cycles] of tabs) {
         await page.bringToFront();
         await page.reload();
-        await shows(page, cycles);
+        await untilThroughput(page, cycles);
         assert.equal(await text(page), source);
       }
       const third = await open();
@@ -124,7 +130,7 @@ for (const [name, launch] of Object.entries(BROWSERS)) {
 
     test("a function is picked from a dropped binary", async (t) => {
       const page = await (await visit(t))(await blank());
-      await deliver(page, { bytes: [...readFileSync(join(ROOT, "tests/paste/binaries/elf.so"))] });
+      await deliver(page, { bytes: [...binary("elf.so")] });
       await tap(page, "dialog li button");
       await shownThroughput(page);
       assert.match(await text(page), /ret/);
@@ -153,8 +159,8 @@ test("no style sheet needs light-dark() or nesting, and every colour of a chart 
   const read = (pattern) =>
     readdirSync(DIST)
       .filter((name) => pattern.test(name))
-      .map((name) => readFileSync(join(DIST, name), "utf8"));
-  const inks = [...readFileSync(join(ROOT, "crates/render/src/theme.rs"), "utf8").matchAll(/ink!\("(.+?)", "#\w+", /g)];
+      .map((name) => readText(`dist/${name}`));
+  const inks = [...readText("crates/render/src/theme.rs").matchAll(/ink!\("(.+?)", "#\w+", /g)];
   assert.ok(inks.length > 5);
   for (const styles of read(/^(page-.*\.css|element-.*\.js)$/)) {
     assert.doesNotMatch(styles, /light-dark\(|[{;]&[ .:[]/);

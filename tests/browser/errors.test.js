@@ -76,7 +76,7 @@ test("markup in a label or a comment stays text in every view", async (t) => {
   const label = '"<img src=x class=injected>"';
   await playground.paste(`${label}:\nadd rax, [rbx] # <b class=injected>\ndec rcx\njnz ${label}\n`);
   assert.ok((await playground.rows("Instructions"))[2][1].includes(label));
-  for (const name of await playground.page.getByRole("tablist", { name: "Views" }).getByRole("tab").allTextContents()) {
+  for (const name of await playground.viewTabs.allTextContents()) {
     await playground.tab(name);
     assert.equal(await playground.page.locator(".injected").count(), 0, name);
   }

@@ -2,7 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { isInSight, PHONE, sample, usePlayground } from "./playground.js";
+import { sample } from "./harness/index.js";
+import { isInSight, PHONE, usePlayground } from "./playground.js";
 
 const open = await usePlayground();
 
@@ -21,8 +22,8 @@ jb top
 const overflow = (box) => box.scrollWidth - box.clientWidth;
 
 test("every tab is in sight on a wide screen, and those of one question on a phone", async (t) => {
-  const inSight = async ({ page }) => {
-    const tabs = await page.getByRole("tablist", { name: "Views" }).getByRole("tab").all();
+  const inSight = async ({ page, viewTabs }) => {
+    const tabs = await viewTabs.all();
     await page.locator(".tab-bar").scrollIntoViewIfNeeded();
     const titles = await Promise.all(tabs.map(async (tab) => (await isInSight(tab)) && tab.textContent()));
     return { all: titles.length, shown: titles.filter(Boolean) };

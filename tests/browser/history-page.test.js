@@ -1,20 +1,16 @@
 // The page of `cyclescope history report --html`, opened as a file.
 
 import assert from "node:assert/strict";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { command } from "../package/command.js";
-import { accessibilityViolations, ROOT, shownThroughput, useSite } from "./harness/index.js";
+import { accessibilityViolations, ROOT, shownThroughput, useFolder, useSite } from "./harness/index.js";
 
 const { site, open } = await useSite();
-const folder = mkdtempSync(join(tmpdir(), "history-"));
-after(() => rmSync(folder, { recursive: true }));
-const file = join(folder, "history.html");
-writeFileSync(file, command(["history", "report", "--html", "--store", join(ROOT, "tests/history/version-1.txt")]));
-const address = pathToFileURL(file).href;
+const { folder, write } = useFolder();
+write("history.html", command(["history", "report", "--html", "--store", join(ROOT, "tests/history/version-1.txt")]));
+const address = pathToFileURL(join(folder, "history.html")).href;
 
 const regions = (page, table) => page.locator(`table[aria-label=${table}] tbody a:visible`).allTextContents();
 const charts = (page) => page.locator("article:visible h3").allTextContents();

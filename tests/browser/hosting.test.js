@@ -5,7 +5,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { brotliCompressSync } from "node:zlib";
-import { DIST, serve, shownThroughput, until, useSite } from "./harness/index.js";
+import { DIST, embedThroughput, serve, shownThroughput, until, untilThroughput, useSite } from "./harness/index.js";
 import { library } from "./harness/samples.js";
 import { Playground } from "./playground.js";
 
@@ -50,7 +50,7 @@ test("a first visit gets the other cores' tables when one is chosen", async (t) 
   await shownThroughput(playground.page);
   await playground.core.selectOption("zen3");
   await playground.paste("popcnt rax, rax");
-  await until(async () => (await shownThroughput(playground.page)) === "1.00");
+  await untilThroughput(playground.page, "1.00");
 });
 
 test("the pages carry a policy of their own, which allows nothing inline", async (t) => {
@@ -82,7 +82,7 @@ test("after one visit, the playground and the iframe work with the host gone", a
   host.close();
 
   await page.goto(`${host.url}embed.html?theme=dark${fragment}`);
-  assert.equal(await page.getByLabel("Throughput", { exact: true }).textContent(), "3.00");
+  assert.equal(await embedThroughput(page), "3.00");
   await page.goto(host.url + fragment);
   assert.equal(await shownThroughput(page), "3.00");
   await page.goto("about:blank");

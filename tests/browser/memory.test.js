@@ -2,19 +2,14 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { accessibilityViolations, shownThroughput, until } from "./harness/index.js";
+import { accessibilityViolations, shownThroughput, untilThroughput } from "./harness/index.js";
 import { PHONE, usePlayground } from "./playground.js";
 
 const open = await usePlayground();
 
 const SUM = "top: vpaddd ymm0, ymm0, [rdi]\nadd rdi, 32\ncmp rdi, rsi\njne top";
 
-async function enter({ page }, label, text) {
-  await page.getByLabel(label).fill(text);
-  await page.getByLabel(label).press("Enter");
-}
-
-const shows = ({ page }, cycles) => until(async () => (await shownThroughput(page)) === cycles);
+const enter = (playground, label, text) => playground.enter(playground.page.getByLabel(label), text);
 
 test("the size of the data and the user's own bandwidth hold over a reload", async (t) => {
   const playground = await open(t);
@@ -22,7 +17,7 @@ test("the size of the data and the user's own bandwidth hold over a reload", asy
   await playground.paste(SUM);
   const inL1 = await shownThroughput(playground.page);
   await enter(playground, "Size of the data", "6m");
-  await shows(playground, "2.00");
+  await untilThroughput(playground.page, "2.00");
   assert.match(await page.locator(".headline").textContent(), /bandwidth of L3.*wider vectors cannot help/);
 
   await playground.tab("Memory");
@@ -31,14 +26,14 @@ test("the size of the data and the user's own bandwidth hold over a reload", asy
   assert.equal(await playground.view.locator(".chart circle").count(), 41);
   assert.deepEqual(await accessibilityViolations(page), []);
   await enter(playground, "L3 bandwidth", "8");
-  await shows(playground, "4.00");
+  await untilThroughput(playground.page, "4.00");
 
   await playground.settle();
   await page.reload();
-  await shows(playground, "4.00");
+  await untilThroughput(playground.page, "4.00");
   assert.equal(await page.getByLabel("Size of the data").inputValue(), "6 MB");
   await page.getByRole("button", { name: /6 MB of data/ }).click();
-  await shows(playground, inL1);
+  await untilThroughput(playground.page, inL1);
 });
 
 test("a size that cannot be read stays in its field and changes no figure", async (t) => {
@@ -49,7 +44,7 @@ test("a size that cannot be read stays in its field and changes no figure", asyn
   const field = playground.page.getByLabel("Size of the data");
   assert.match(await field.evaluate((input) => input.validationMessage), /such as 384K/);
   assert.equal(await field.inputValue(), "6 megs");
-  await shows(playground, inL1);
+  await untilThroughput(playground.page, inL1);
 });
 
 test("a phone shows how unsure a figure from memory is", async (t) => {

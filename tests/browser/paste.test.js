@@ -1,11 +1,11 @@
 // Text as tools print it, saved files, and binaries.
 
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { ROOT } from "./harness/index.js";
-import { sample, usePlayground } from "./playground.js";
+import { binary, ROOT, sample } from "./harness/index.js";
+import { usePlayground } from "./playground.js";
 
 const open = await usePlayground();
 const SAMPLES = join(ROOT, "tests/paste");
@@ -83,7 +83,7 @@ for (const name of ["elf.so", "macho.o", "pe.dll"]) {
   test(`a dropped ${name} lists its functions, and the chosen one is analysed`, async (t) => {
     const playground = await open(t);
     const dialog = playground.page.getByRole("dialog", { name });
-    await playground.drop(name, readFileSync(join(SAMPLES, "binaries", name)));
+    await playground.drop(name, binary(name));
     await dialog.getByText(/\d functions/).waitFor();
     await playground.page.keyboard.type("sum");
     await dialog.getByText(/ 1 function$/).waitFor();

@@ -1,10 +1,6 @@
 // Drives the playground as a user does: by accessible names, the keyboard and the clipboard.
 
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { ROOT, until, useSite } from "./harness/index.js";
-
-export const sample = (name) => readFileSync(join(ROOT, "tests/paste", name), "utf8");
+import { until, useSite } from "./harness/index.js";
 
 /** The options that open a page as on a phone. */
 export const PHONE = { viewport: { width: 375, height: 740 }, hasTouch: true, isMobile: true };
@@ -24,6 +20,7 @@ export class Playground {
     this.editor = page.getByLabel("Assembly");
     this.core = page.getByLabel("Core", { exact: true });
     this.view = page.locator("#view");
+    this.viewTabs = page.getByRole("tablist", { name: "Views" }).getByRole("tab");
   }
 
   /** Waits until everything that the page has asked for is showing. */
@@ -38,6 +35,11 @@ export class Playground {
   async arrive(action, text) {
     await action;
     await this.editor.getByText(text).first().waitFor();
+    await this.settle();
+  }
+
+  async reload() {
+    await this.page.reload();
     await this.settle();
   }
 
@@ -93,6 +95,13 @@ export class Playground {
     );
   }
 
+  /** Types `text` in place of what a field holds, and presses Enter. */
+  async enter(field, text) {
+    await field.fill(text);
+    await field.press("Enter");
+    await this.settle();
+  }
+
   async chooseCore(id) {
     await this.core.selectOption(id);
     await this.settle();
@@ -124,10 +133,13 @@ export class Playground {
     return (await this.editor.locator(".cm-line").allTextContents()).join("\n");
   }
 
-  /** The headline figures. One that is not showing is NaN. */
+  /** A figure of the headline. One that is not showing is NaN. */
+  async figure(name) {
+    return Number(await this.page.getByRole("status", { name }).textContent());
+  }
+
   async figures() {
-    const read = async (name) => Number(await this.page.getByRole("status", { name }).textContent());
-    return { throughput: await read("Throughput"), latency: await read("Latency") };
+    return { throughput: await this.figure("Throughput"), latency: await this.figure("Latency") };
   }
 
   /** The settings that are at work, and what was removed. */

@@ -1,16 +1,11 @@
 // How embeds look in a post: in its layouts, on a phone, and with long or awkward code.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
-import { accessibilityViolations, ROOT } from "./harness/index.js";
-import { library } from "./harness/samples.js";
+import { accessibilityViolations, example } from "./harness/index.js";
+import { element, library } from "./harness/samples.js";
 import { isInSight, PHONE } from "./playground.js";
 import { publish, site } from "./sharing.js";
-
-const element = (attributes, ...sources) =>
-  `<cycle-scope ${attributes}>${sources.map((source) => `<pre>${source}</pre>`).join("")}</cycle-scope>`;
 
 async function show(t, html, options) {
   const post = await publish(t, `<script type="module" src="${site.url}embed.js"></script>${html}`, options);
@@ -89,7 +84,7 @@ test("on a phone, a comparison's figures have their own columns, and none is bro
 });
 
 test("a timeline fits one screen, and says what it leaves out", async (t) => {
-  const source = readFileSync(join(ROOT, "www/examples/fnv.s"), "utf8").replaceAll("<", "&lt;");
+  const source = example("fnv");
   const post = await show(
     t,
     element("views=timeline", source) + element("views=pass", "add rax, 1\n".repeat(60)),
@@ -133,7 +128,7 @@ test("a reader edits a loop far down a long listing, and the rest of the text st
 });
 
 test("a comparison draws one chart of the data's size, with every variant in it", async (t) => {
-  const sources = ["scalar", "vector"].map((it) => readFileSync(join(ROOT, `www/examples/sum-${it}.s`), "utf8"));
+  const sources = ["sum-scalar", "sum-vector"].map(example);
   const post = await show(
     t,
     ["", "working-set=6291456"].map((it) => element(`views=memory ${it}`, ...sources)).join(""),

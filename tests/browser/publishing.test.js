@@ -1,29 +1,20 @@
 // From the dialog to a published post: through site generators, and from each place that can serve the element.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { delimiter, dirname, join } from "node:path";
-import { after, test } from "node:test";
+import { spawn } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { test } from "node:test";
 import { unzipSync } from "fflate";
-import { ROOT, serve, until } from "./harness/index.js";
-import { library } from "./harness/samples.js";
+import { embedThroughput, ROOT, readText, serve, until, useFolder } from "./harness/index.js";
+import { element, library } from "./harness/samples.js";
 import { freePort } from "./harness/server.js";
 import { open, publish, share, site } from "./sharing.js";
 
-const scratch = mkdtempSync(join(tmpdir(), "cyclescope-"));
-after(() => rmSync(scratch, { recursive: true }));
+const { folder: scratch, write, run } = useFolder();
 
-function write(name, text) {
-  mkdirSync(dirname(join(scratch, name)), { recursive: true });
-  writeFileSync(join(scratch, name), text);
-}
-
-const run = (program, args, input) => execFileSync(program, args, { cwd: scratch, input, encoding: "utf8" });
-const throughput = (post) => post.getByLabel("Throughput", { exact: true }).textContent();
-const element = (script, attributes = "") =>
-  `<script type="module" src="${script}"></script><cycle-scope ${attributes}><pre>imul rax, rax</pre></cycle-scope>`;
+const withScript = (script, attributes = "") =>
+  `<script type="module" src="${script}"></script>${element(attributes, "imul rax, rax")}`;
 
 /** Each turns a post into HTML. */
 const GENERATORS = {
@@ -75,7 +66,7 @@ test("the dialog's markup comes whole through each site generator", async (t) =>
 
 /** The policy in docs/embedding.md, for a script from `origin`. */
 function documentedPolicy(origin) {
-  const [policy] = readFileSync(join(ROOT, "docs/embedding.md"), "utf8").match(/^script-src .*/m);
+  const [policy] = readText("docs/embedding.md").match(/^script-src .*/m);
   return { "Content-Security-Policy": `default-src 'none'; ${policy.replaceAll("https://example.org", origin)}` };
 }
 
@@ -91,7 +82,7 @@ test("the dialog's folder works beside a post, under the documented policy, with
   t.after(host.close);
   site.requests.length = 0;
   const post = await open(t, host.url);
-  assert.equal(await throughput(post), "3.00");
+  assert.equal(await embedThroughput(post), "3.00");
   assert.deepEqual(site.requests, []);
   assert.equal(await post.getByRole("link").count(), 0, "there is no playground to open");
 });
@@ -100,7 +91,7 @@ test("a CDN serves the element from the npm package, under the documented policy
   const headers = { "Access-Control-Allow-Origin": "*" };
   const cdn = await serve({ directory: join(ROOT, "target/npm/package"), base: "/npm/cyclescope@0.1.0/", headers });
   const markup = [site.url, "javascript:alert(1)//"].map((it) =>
-    element(`${cdn.url}embed/embed.js`, `playground="${it}"`),
+    withScript(`${cdn.url}embed/embed.js`, `playground="${it}"`),
   );
   const host = await serve({
     files: { "index.html": markup.join("") },
@@ -108,13 +99,13 @@ test("a CDN serves the element from the npm package, under the documented policy
   });
   t.after(() => [cdn, host].map((server) => server.close()));
   const post = await open(t, host.url);
-  for (const embed of await post.locator("cycle-scope").all()) assert.equal(await throughput(embed), "3.00");
+  for (const embed of await post.locator("cycle-scope").all()) assert.equal(await embedThroughput(embed), "3.00");
   assert.ok((await post.getByRole("link").getAttribute("href")).startsWith(`${site.url}#v1.`));
 });
 
 test("the server of `cargo xtask serve` lets a post on another origin load a script", async (t) => {
   // The project's own settings for serving, around a site that takes no time to build.
-  const [settings] = readFileSync(join(ROOT, "Trunk.toml"), "utf8").match(/^\[serve\]\n(.+\n)+/m);
+  const [settings] = readText("Trunk.toml").match(/^\[serve\]\n(.+\n)+/m);
   write("trunk/Trunk.toml", settings);
   write("trunk/index.html", '<html><head><link data-trunk rel="copy-file" href="embed.js"></head><body></body></html>');
   write("trunk/embed.js", "export const loaded = true;");
@@ -139,7 +130,7 @@ test("the server of `cargo xtask serve` lets a post on another origin load a scr
 test("an embed whose analyser does not arrive keeps its code, and names the cause", async (t) => {
   const post = await publish(t, "");
   await post.route("**/embed-*.wasm", (route) => route.abort());
-  await post.setContent(element(`${site.url}embed.js`));
+  await post.setContent(withScript(`${site.url}embed.js`));
   assert.match(await post.getByRole("alert").textContent(), /^The analyser could not be downloaded/);
   assert.equal(await post.getByLabel("Assembly").textContent(), "imul rax, rax\n");
 });

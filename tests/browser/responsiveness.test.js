@@ -3,8 +3,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { program, seeded } from "../package/programs.js";
+import { sample } from "./harness/index.js";
 import { library } from "./harness/samples.js";
-import { sample, usePlayground } from "./playground.js";
+import { usePlayground } from "./playground.js";
 
 const open = await usePlayground();
 

@@ -19,7 +19,6 @@ jne .L54
 ret`;
 
 const openOn = async (t, input, options) => open(t, await library.link(input, { cpu: "rkl", ...options }));
-const throughput = async (playground) => (await playground.figures()).throughput;
 
 test("an undo never brings in the text of a closed variant", async (t) => {
   const playground = await open(t);
@@ -51,7 +50,7 @@ test("a slip in the picked loop's branch is an error on that line, until it is m
   assert.match(await playground.page.getByRole("alert").textContent(), /^Line 9.*no longer closes/);
   assert.deepEqual(await playground.figures(), { throughput: Number.NaN, latency: Number.NaN });
   await playground.keys("4");
-  assert.equal(await throughput(playground), 3);
+  assert.equal(await playground.figure("Throughput"), 3);
 });
 
 test("a line that is added inside chosen lines or a picked loop joins them", async (t) => {
@@ -63,7 +62,7 @@ test("a line that is added inside chosen lines or a picked loop joins them", asy
     await playground.goToEndOf(after);
     await playground.page.keyboard.type("\nimul rax, rax");
     await playground.settle();
-    assert.equal(await throughput(playground), 6);
+    assert.equal(await playground.figure("Throughput"), 6);
   }
 });
 
@@ -128,7 +127,7 @@ for (const source of ["48 0f af c0 48 ff c0 48 ff c0", ".rept 3\nimul rax, rax\n
     await playground.tab("What-if");
     const [[, , , promised]] = await playground.rows("Free instructions");
     await playground.press("free", playground.view.getByRole("table", { name: "Free instructions" }));
-    assert.equal(await throughput(playground), Number(promised));
+    assert.equal(await playground.figure("Throughput"), Number(promised));
   });
 }
 
@@ -141,14 +140,14 @@ test("what is typed beside stale bytes is what is analysed", async (t) => {
   await playground.insert("imul rax, rxx");
   assert.match(await playground.page.getByRole("alert").textContent(), /^Line 2.*rxx/);
   await playground.keys("Backspace", "Backspace", "c", "x");
-  assert.equal(await throughput(playground), 3);
+  assert.equal(await playground.figure("Throughput"), 3);
 });
 
 test("Regions lists the headline's figure for the picked loop", async (t) => {
   const source = "top:\nmov rax, [rax]\ndec rcx\njnz top";
   const playground = await openOn(t, source, { what_if: { loads: [{ line: 2, level: "l2" }] } });
   await playground.tab("Regions");
-  const headline = await throughput(playground);
+  const headline = await playground.figure("Throughput");
   assert.ok(headline > 10);
   assert.ok((await playground.rows("Regions"))[0].includes(headline.toFixed(2)));
 });

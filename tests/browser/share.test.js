@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { accessibilityViolations, serve, shownThroughput, until } from "./harness/index.js";
+import { accessibilityViolations, embedThroughput, serve, shownThroughput, until } from "./harness/index.js";
 import { HOSTILE, library, MARKUP } from "./harness/samples.js";
 import { Playground } from "./playground.js";
 import { blog, open, publish, share, site } from "./sharing.js";
@@ -54,7 +54,7 @@ test("the element opens on the variant that was open, with that variant's offset
   const variants = [{ source: "add rax, rbx" }, { source: "imul rax, rax", align: 0 }];
   const { copy } = await share(t, { variants, active: 1, cpu: "rkl" }, "Element");
   const post = await publish(t, await copy());
-  assert.equal(await post.getByLabel("Throughput", { exact: true }).textContent(), "3.00");
+  assert.equal(await embedThroughput(post), "3.00");
   const link = await post.getByRole("link", { name: "Open in Cyclescope" }).getAttribute("href");
   assert.deepEqual(
     (await library.openLink(link)).state.variants.map(({ align }) => align),
@@ -79,7 +79,7 @@ test("the iframe is as tall as its preview, and shows the result on another site
   await until(async () => (await dialog.getByLabel("Text to share").inputValue()).includes(`height="${height}"`));
   assert.deepEqual(await accessibilityViolations(page), []);
   const post = await publish(t, await copy());
-  assert.equal(await post.frameLocator("iframe").getByLabel("Throughput", { exact: true }).textContent(), "3.00");
+  assert.equal(await embedThroughput(post.frameLocator("iframe")), "3.00");
 });
 
 test("a chart is saved as inert SVG, and as a PNG of twice its size", async (t) => {

@@ -1,14 +1,11 @@
 // Source lines and demangled names.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
-import { ROOT } from "./harness/index.js";
+import { binary } from "./harness/index.js";
 import { usePlayground } from "./playground.js";
 
 const open = await usePlayground();
-const LIBRARY = readFileSync(join(ROOT, "tests/paste/binaries/lines.so"));
 
 const SYMBOL = "_ZN4demo3sum17h0123456789abcdefE";
 const MANGLED = `.globl ${SYMBOL}\n${SYMBOL}:\nimul rax, rax\ndec rcx\njnz ${SYMBOL}\nret\n`;
@@ -20,7 +17,7 @@ test("a source line or an inlined function opens its loop in a binary, with the 
   ]) {
     const playground = await open(t);
     const dialog = playground.page.getByRole("dialog", { name: "lines.so" });
-    await playground.drop("lines.so", LIBRARY);
+    await playground.drop("lines.so", binary("lines.so"));
     await dialog.getByText(/2 functions/).waitFor();
     await dialog.getByRole("searchbox").fill(place);
     await dialog.getByText(/ 1 function/).waitFor();

@@ -150,9 +150,7 @@ test("what-if simulates again with a free instruction, a slow load or a mispredi
   assert.equal((await playground.figures()).throughput, Number(free[4][3]));
   await playground.press("What-if:");
 
-  await view.getByLabel("Percent mispredicted on line 7").fill("50");
-  await playground.page.keyboard.press("Enter");
-  await playground.settle();
+  await playground.enter(view.getByLabel("Percent mispredicted on line 7"), "50");
   assert.ok((await playground.figures()).throughput > 6);
 
   await playground.paste("mov rax, [rax]");
@@ -256,9 +254,7 @@ test("an assumed what-if keeps its gain, and a rare misprediction has a cost", a
   assert.deepEqual(after.slice(3), before.slice(3));
 
   const { throughput } = await playground.figures();
-  await view.getByLabel("Percent mispredicted on line 7").fill("0.1");
-  await playground.page.keyboard.press("Enter");
-  await playground.settle();
+  await playground.enter(view.getByLabel("Percent mispredicted on line 7"), "0.1");
   const cost = (await playground.figures()).throughput - throughput;
   assert.ok(cost > 0.005 && cost < 0.035, `${cost}`);
 });

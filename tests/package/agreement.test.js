@@ -1,11 +1,11 @@
 // WebAssembly and the native command give exactly the same answers. Needs `cargo xtask npm`.
 
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { ROOT, sample } from "../browser/harness/index.js";
 import { HOSTILE, library } from "../browser/harness/samples.js";
-import { ROOT } from "../browser/harness/server.js";
 import { command } from "./command.js";
 import { program, seeded } from "./programs.js";
 
@@ -40,11 +40,10 @@ test("in every view", async () => {
 });
 
 test("on every sample paste", async () => {
-  const directory = join(ROOT, "tests/paste");
-  const names = readdirSync(directory).filter((name) => name.endsWith(".txt"));
+  const names = readdirSync(join(ROOT, "tests/paste")).filter((name) => name.endsWith(".txt"));
   assert.ok(names.length > 0);
   for (const name of names) {
-    await assertAgreement(readFileSync(join(directory, name), "utf8"), { cpu: "rkl", views: ["regions", "ignored"] });
+    await assertAgreement(sample(name), { cpu: "rkl", views: ["regions", "ignored"] });
   }
 });
 

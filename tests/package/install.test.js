@@ -1,19 +1,13 @@
 // What users install, used outside the checkout. Needs `cargo xtask npm`.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { after, before, describe, test } from "node:test";
+import { before, describe, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { launchChromium, ROOT, serve } from "../browser/harness/index.js";
+import { launchChromium, ROOT, serve, useFolder } from "../browser/harness/index.js";
 
-const project = mkdtempSync(join(tmpdir(), "cyclescope-"));
-after(() => rmSync(project, { recursive: true }));
-
-const run = (program, args, input) => execFileSync(program, args, { cwd: project, input, encoding: "utf8" });
-const write = (name, text) => writeFileSync(join(project, name), text);
+const { folder: project, write, run } = useFolder();
 
 describe("the npm tarball", () => {
   before(() => {

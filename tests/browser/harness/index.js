@@ -8,6 +8,7 @@ import { serve } from "./server.js";
 import { until } from "./until.js";
 
 export { BROWSERS, launchChromium } from "./browsers.js";
+export { binary, example, readText, sample, useFolder } from "./files.js";
 export { DIST, ROOT, serve } from "./server.js";
 export { until };
 
@@ -50,6 +51,13 @@ export function shownThroughput(page) {
   const read = () => document.querySelector("[aria-label=Throughput]")?.textContent.match(/\d+\.\d\d/)?.[0];
   return until(() => page.evaluate(read), "a throughput");
 }
+
+export function untilThroughput(page, cycles) {
+  return until(async () => (await shownThroughput(page)) === cycles, `a throughput of ${cycles}`);
+}
+
+/** The throughput of the one embed in `scope`, once it has one. */
+export const embedThroughput = (scope) => scope.getByLabel("Throughput", { exact: true }).textContent();
 
 /** The serious and critical accessibility violations that axe finds on `page`, one line each. */
 export async function accessibilityViolations(page) {
