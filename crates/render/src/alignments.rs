@@ -24,25 +24,23 @@ pub fn alignments(analysis: &Analysis, canvas: &Canvas) -> Option<Element> {
     let left = MONO_ADVANCE * (ticks * step).to_string().len() as f64 + 8.0;
     let pitch = (svg.width - left) / 64.0;
 
-    svg.text(0.0, 7.0, Ink::MUTED).small().content("cycles per iteration, by offset in a 64-byte line");
+    svg.remark(0.0, 7.0).content("cycles per iteration, by offset in a 64-byte line");
     for cycles in (0..=ticks).map(|tick| tick * step) {
-        let y = (BOTTOM - f64::from(cycles) * unit).round() + 0.5;
-        svg.path(&[('M', &[left, y]), ('H', &[svg.width])], Ink::GRID).end();
-        svg.text(left - 8.0, y, Ink::MUTED).mono().small().right().content(&cycles.to_string());
+        svg.level([left, svg.width], BOTTOM - f64::from(cycles) * unit).mono().content(&cycles.to_string());
     }
     for (offset, &cycles) in (0..64).zip(&alignments.throughput) {
         let x = left + f64::from(offset) * pitch;
         let step = alignments.steps.iter().find(|step| offset <= step.offsets[1]);
         let cause = step.map_or("", |step| &step.cause);
-        svg.element("g").with("class", "cs-offset").at("data-align", offset.into()).open();
-        svg.element("title").content(&format!("Offset {offset}: {}\n{cause}", count(cycles, "cycle")));
+        let tooltip = format!("Offset {offset}: {}\n{cause}", count(cycles, "cycle"));
+        svg.element("g").with("class", "cs-offset").at("data-align", offset.into()).open_with_tooltip(&tooltip);
         let ink = if cycles <= TIE * best { Ink::ACCENT } else { Ink::NEUTRAL };
         svg.rect([x + 0.5, BOTTOM - cycles * unit, pitch * 0.86 - 0.4, cycles * unit], ink).rounded(1.5).end();
         if offset == analysis.align {
             svg.rect([x, BOTTOM + 3.0, pitch, 4.0], Ink::HOT).rounded(1.5).end();
         }
         if offset % 8 == 0 {
-            svg.text(x + pitch / 2.0, BOTTOM + 17.0, Ink::MUTED).mono().small().centred().content(&offset.to_string());
+            svg.remark(x + pitch / 2.0, BOTTOM + 17.0).mono().centred().content(&offset.to_string());
         }
         svg.end_group();
     }

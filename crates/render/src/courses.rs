@@ -1,12 +1,11 @@
 //! The cycles of a function's regions over the commits of a project.
 
-use crate::curves::DASHES;
-use crate::svg::{Key, Svg, clip};
+use crate::svg::{CURVES, Svg, clip};
 use crate::theme::Ink;
 use crate::{Canvas, Element};
 use cyclescope_report::text::decimal;
 
-const LEFT: f64 = 54.0;
+const LEFT: f64 = 56.0;
 const TOP: f64 = 8.0;
 const BOTTOM: f64 = 112.0;
 
@@ -54,12 +53,10 @@ pub struct Turn {
 
 fn percent(level: f64) -> String {
     let size = (level - 1.0).abs() * 100.0;
-    let sign = if level > 1.0 {
-        "+"
-    } else if level < 1.0 {
-        "−"
-    } else {
-        ""
+    let sign = match level {
+        1.0 => "",
+        ..1.0 => "−",
+        _ => "+",
     };
     format!("{sign}{}%", decimal(size, u32::from(size < 10.0 && size > 0.0)))
 }
@@ -67,7 +64,7 @@ fn percent(level: f64) -> String {
 impl Courses {
     /// The chart. Its scale is logarithmic.
     pub fn picture(&self, canvas: &Canvas) -> Element {
-        let courses = &self.courses[..self.courses.len().min(DASHES.len())];
+        let courses = &self.courses[..self.courses.len().min(CURVES.len())];
         let levels = || courses.iter().flat_map(|course| &course.turns).map(|turn| turn.level);
         let (least, most) = (levels().fold(1.0, f64::min), levels().fold(1.0, f64::max));
         let (low, high) = (least.min(1.0 / LEAST_SPAN), most.max(LEAST_SPAN));
@@ -78,42 +75,32 @@ impl Courses {
 
         let ticks = [least, most].into_iter().filter(|&level| (y(level) - y(1.0)).abs() >= 13.0);
         for level in ticks.chain([1.0]) {
-            let height = y(level).round() + 0.5;
-            svg.path(&[('M', &[LEFT, height]), ('H', &[right])], Ink::GRID).end();
-            svg.text(LEFT - 6.0, height, Ink::MUTED).small().right().content(&percent(level));
+            svg.level([LEFT, right], y(level)).content(&percent(level));
         }
         for (commit, description) in &self.gaps {
-            svg.group(None, description);
+            svg.element("g").open_with_tooltip(description);
             svg.rect([x(*commit) - 1.0, BOTTOM + 6.0, 2.0, 7.0], Ink::NEUTRAL).end();
             svg.end_group();
         }
-        svg.text(LEFT, BOTTOM + 22.0, Ink::MUTED).small().content(&clip(&self.ends[0], 20.0));
-        svg.text(right, BOTTOM + 22.0, Ink::MUTED).small().right().content(&clip(&self.ends[1], 20.0));
+        svg.remark(LEFT, BOTTOM + 22.0).content(&clip(&self.ends[0], 20.0));
+        svg.remark(right, BOTTOM + 22.0).right().content(&clip(&self.ends[1], 20.0));
 
-        let inks = [Ink::ACCENT, Ink::HOT, Ink::of_instruction(2), Ink::of_instruction(4)];
-        for ((course, ink), dashes) in courses.iter().zip(inks).zip(DASHES).rev() {
+        for (course, (ink, dashes)) in courses.iter().zip(CURVES).rev() {
             let (start, end) = ([x(course.span[0]), y(1.0)], [x(course.span[1])]);
             let corners: Vec<_> = course.turns.iter().map(|turn| [x(turn.commit), y(turn.level)]).collect();
             let stairs = corners.iter().flat_map(|corner| [('H', &corner[..1]), ('V', &corner[1..])]);
             let line: Vec<_> = [('M', &start[..])].into_iter().chain(stairs).chain([('H', &end[..])]).collect();
-            svg.path(&line, ink).at("stroke-width", 1.8).with("stroke-dasharray", dashes).end();
-            for (turn, &[x, y]) in course.turns.iter().zip(&corners) {
-                // The chart is one image to a screen reader, so a dot is no link of its own.
-                let dot = svg.element("g");
-                match &turn.target {
-                    Some(target) => dot.with("data-target", target).open(),
-                    None => dot.open(),
-                }
-                svg.element("title").content(&format!("{}\nThen at {}", turn.description, percent(turn.level)));
+            svg.path(&line, ink).at("stroke-width", 1.8).dashed(dashes).end();
+            for (turn, &corner) in course.turns.iter().zip(&corners) {
+                let tooltip = format!("{}\nThen at {}", turn.description, percent(turn.level));
                 let radius = if turn.target.is_some() { 3.5 } else { 1.8 };
-                svg.element("circle").at("cx", x).at("cy", y).at("r", radius).fill(ink).end();
-                svg.end_group();
+                // The chart is one image to a screen reader, so a dot is no link of its own.
+                svg.dot(corner, radius, ink, &tooltip, turn.target.as_deref());
             }
         }
         let last = |course: &Course| percent(course.turns.last().map_or(1.0, |turn| turn.level));
         let labels: Vec<_> = courses.iter().map(|it| format!("{} {}", clip(&it.label, 26.0), last(it))).collect();
-        let keys: Vec<_> = labels.iter().zip(inks).map(|(label, ink)| Key { label, ink, thickness: 4.0 }).collect();
-        let bottom = svg.legend(BOTTOM + 32.0, &keys);
+        let bottom = svg.legend_of_curves(BOTTOM + 32.0, &labels);
         svg.finish_as(bottom, self.title.clone(), false, &labels.join(", "))
     }
 }

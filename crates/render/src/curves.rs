@@ -1,7 +1,7 @@
 //! Cycles per element against the count or against the size of the data, for one or several versions of some code.
 
 use crate::present::held_up_by;
-use crate::svg::{Key, Svg, TEXT_ADVANCE, clip};
+use crate::svg::{CURVES, Svg, TEXT_ADVANCE, clip};
 use crate::theme::Ink;
 use crate::{Canvas, Element};
 use cyclescope_report::text::{count, number, significant};
@@ -10,9 +10,6 @@ use cyclescope_report::{Size, WorkingSet, bytes};
 const LEFT: f64 = 40.0;
 const TOP: f64 = 26.0;
 const BOTTOM: f64 = 206.0;
-
-/// The curves differ in their dashes as well as their colours.
-pub const DASHES: [&str; 4] = ["none", "7 3", "2 3", "9 3 2 3"];
 
 /// Why there may be no chart against the count.
 pub const NO_SIZES: &str = "a chart of sizes needs a whole function with one count that decides how long its loops run";
@@ -67,7 +64,7 @@ impl Curves {
     }
 
     /// A size as the axis has it.
-    pub(crate) fn size(&self, size: f64) -> String {
+    fn size(&self, size: f64) -> String {
         if self.are_bytes { bytes(size) } else { number(size) }
     }
 
@@ -84,7 +81,7 @@ impl Curves {
         let y = |cycles: f64| BOTTOM - (BOTTOM - TOP) * (cycles / low).ln() / (high / low).ln();
 
         let against = if self.are_bytes { "size of the data" } else { "number of elements" };
-        svg.text(0.0, 7.0, Ink::MUTED).small().content(&format!("cycles per {}, by the {against}", self.unit));
+        svg.remark(0.0, 7.0).content(&format!("cycles per {}, by the {against}", self.unit));
         if let [(_, only)] = &self.curves[..] {
             name_stretches(&mut svg, only, &x);
         }
@@ -93,31 +90,26 @@ impl Curves {
         for cycles in ticks.filter(|cycles| (low.max(0.01)..high).contains(cycles)) {
             if below - y(cycles) >= 14.0 {
                 below = y(cycles).round() + 0.5;
-                svg.path(&[('M', &[LEFT, below]), ('H', &[right])], Ink::GRID).end();
-                svg.text(LEFT - 8.0, below, Ink::MUTED).mono().small().right().content(&number(cycles));
+                svg.level([LEFT, right], y(cycles)).mono().content(&number(cycles));
             }
         }
         let step = if self.are_bytes && svg.width < 640.0 { 5 } else { 2 };
         for tick in ((least as u64).ilog2()..=(most as u64).ilog2()).step_by(step).map(|power| f64::from(1 << power)) {
             svg.vertical(x(tick), BOTTOM - if self.are_bytes { 4.0 } else { BOTTOM - TOP }, BOTTOM, Ink::GRID).end();
-            svg.text(x(tick), BOTTOM + 12.0, Ink::MUTED).mono().small().centred().content(&self.size(tick));
+            svg.remark(x(tick), BOTTOM + 12.0).mono().centred().content(&self.size(tick));
         }
 
-        let inks = [Ink::ACCENT, Ink::HOT, Ink::of_instruction(2), Ink::of_instruction(4)];
-        for (((name, points), ink), dashes) in self.curves.iter().zip(inks).zip(DASHES) {
+        for ((name, points), (ink, dashes)) in self.curves.iter().zip(CURVES) {
             let places: Vec<_> = points.iter().map(|point| [x(point.size), y(point.cycles)]).collect();
             let commands = std::iter::once('M').chain(std::iter::repeat('L'));
             let line: Vec<_> = commands.zip(&places).map(|(command, place)| (command, &place[..])).collect();
-            svg.path(&line, ink).at("stroke-width", 2.0).with("stroke-dasharray", dashes).end();
-            for (point, &[x, y]) in points.iter().zip(&places) {
-                svg.group(None, &format!("{name}, {}", self.describe(point)));
-                svg.element("circle").at("cx", x).at("cy", y).at("r", 2.6).fill(ink).end();
-                svg.end_group();
+            svg.path(&line, ink).at("stroke-width", 2.0).dashed(dashes).end();
+            for (point, &place) in points.iter().zip(&places) {
+                svg.dot(place, 2.6, ink, &format!("{name}, {}", self.describe(point)), None);
             }
         }
         let labels: Vec<_> = self.curves.iter().map(|(name, _)| clip(name, 30.0)).collect();
-        let keys: Vec<_> = labels.iter().zip(inks).map(|(label, ink)| Key { label, ink, thickness: 4.0 }).collect();
-        let bottom = svg.legend(BOTTOM + 22.0, &keys);
+        let bottom = svg.legend_of_curves(BOTTOM + 22.0, &labels);
         let ends = self.curves.iter().filter_map(|(name, points)| {
             let [first, last] =
                 [points.first()?, points.last()?].map(|it| (significant(it.cycles), self.size(it.size)));
@@ -151,7 +143,7 @@ fn name_stretches(svg: &mut Svg, points: &[Point], x: &dyn Fn(f64) -> f64) {
         let fits = |label: &&str| TEXT_ADVANCE * label.len() as f64 <= right - left;
         // The level alone is enough where the table beside the chart says the rest.
         if let Some(label) = [limit.as_str(), limit.split(' ').next().unwrap_or("")].into_iter().find(fits) {
-            svg.text(left.midpoint(right), TOP + 2.0, Ink::MUTED).small().centred().content(label);
+            svg.remark(left.midpoint(right), TOP + 2.0).centred().content(label);
         }
         left = right;
     }

@@ -64,11 +64,11 @@ pub fn dependencies_between(analysis: &Analysis, canvas: &Canvas, [above, below]
     let layout = Layout { graph, rows, labels, left, unit: ((svg.width - left - 10.0) / f64::from(cycles)).min(56.0) };
     let bottom = height_of_rows(analysis.instructions.len());
 
-    svg.text(left - 14.0, 8.0, Ink::MUTED).small().right().content("cycle");
+    svg.remark(left - 14.0, 8.0).right().content("cycle");
     for cycle in (0..=cycles).step_by(tick_step(layout.unit, 30.0) as usize) {
         let x = left + f64::from(cycle) * layout.unit;
         svg.vertical(x, TOP - 4.0, bottom, Ink::GRID).with("stroke-opacity", "0.6").end();
-        svg.text(x, 8.0, Ink::MUTED).mono().small().centred().content(&cycle.to_string());
+        svg.remark(x, 8.0).mono().centred().content(&cycle.to_string());
     }
     // The critical path goes on top.
     for critical in [false, true] {
@@ -122,8 +122,8 @@ fn draw_chains(svg: &mut Svg, layout: &Layout) {
 
         let x = layout.labels + 10.0 + LANE * lane as f64;
         let (top, bottom) = (middle(first) - 8.0, middle(last) + 8.0);
-        svg.element("g").with("class", "cs-chain").open();
-        svg.element("title").content(&format!("Through {}: {} an iteration", chain.via, count(chain.cycles, "cycle")));
+        let tooltip = format!("Through {}: {} an iteration", chain.via, count(chain.cycles, "cycle"));
+        svg.element("g").with("class", "cs-chain").open_with_tooltip(&tooltip);
         svg.rect([x - 4.5, top, 9.0, bottom - top], Ink::ACCENT_SOFT).rounded(4.5).end();
         for &instruction in chain.instructions.iter().filter(|index| layout.rows.contains(index)) {
             svg.rect([x - 2.5, middle(instruction) - 2.5, 5.0, 5.0], Ink::ACCENT).rounded(2.5).end();

@@ -1,7 +1,8 @@
 //! Draws a presentation as HTML, for embeds and the page. `www/styles/presentation.css` styles it for both.
 
 use crate::present::{Action, Content, Figure, Item, Kind, Run, Style, Table, Text, Tone};
-use crate::{Element, Node, Theme, instruction_colour};
+use crate::theme::Ink;
+use crate::{Element, Node, Theme};
 
 fn of_class(name: &'static str, class: &str) -> Element {
     Element::new(name).with("class", class)
@@ -103,14 +104,12 @@ pub fn run(Run { text, style, hint, .. }: &Run) -> Node {
     let element = match *style {
         Style::Plain => return text.as_str().into(),
         Style::Bar(fraction) => {
-            return shape(
-                "meter",
-                Element::new("rect").with("width", &format!("{}%", (fraction * 100.0).round() as u32)),
-            );
+            let width = format!("{}%", (fraction * 100.0).round() as u32);
+            return shape("meter", Element::new("rect").with("width", &width));
         }
         Style::Swatch(index) => {
-            let colour = index.map_or("none".into(), |index| instruction_colour(index, Theme::Page));
-            return shape("swatch", Element::new("rect").with("width", "100%").with("fill", &colour));
+            let colour = index.map_or("none", |index| Ink::of_instruction(index).value(Theme::Page));
+            return shape("swatch", Element::new("rect").with("width", "100%").with("fill", colour));
         }
         Style::Strong => Element::new("strong"),
         Style::Code => Element::new("code"),

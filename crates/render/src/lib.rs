@@ -27,7 +27,7 @@ pub use element::{Element, Node};
 pub use embed::embed;
 pub use markdown::{comparison_markdown, content_markdown, escape_markdown, markdown, state_markdown};
 pub use ports::{port_bars, port_targets};
-pub use theme::{Theme, instruction_colour};
+pub use theme::Theme;
 pub use timeline::{Window, timeline_window};
 
 use cyclescope_report::{Analysis, View};

@@ -90,9 +90,9 @@ pub fn port_bars(analysis: &Analysis, canvas: &Canvas) -> Element {
     let mut svg = Svg::new(canvas);
     let (tracks, most) = (Tracks::new(analysis, svg.width), analysis.ports.max());
     let Tracks { left, right, digits, roomy, .. } = tracks;
-    svg.text(left, 8.0, Ink::MUTED).small().content("uops per iteration");
+    svg.remark(left, 8.0).content("uops per iteration");
     let end = if is_to_scale(analysis) { "always busy".into() } else { format!("{}% busy", percent(most, analysis)) };
-    svg.text(right, 8.0, Ink::MUTED).small().right().content(&end);
+    svg.remark(right, 8.0).right().content(&end);
 
     let (mut bottom, mut busiest, mut labels) = (TOP, Vec::new(), Vec::new());
     let mut outlines = Ink::SERIES.map(|_| String::new());
@@ -140,15 +140,14 @@ pub fn port_targets(analysis: &Analysis, canvas: &Canvas) -> Element {
     let mut svg = Svg::new(canvas);
     let tracks = Tracks::new(analysis, svg.width);
     for (name, load, frame @ [_, top, _, height]) in tracks.iter() {
-        svg.element("g").with("data-port", name).open();
         let busy = format!("{name}: {} an iteration, {}% busy", count(load, "uop"), percent(load, analysis));
-        svg.element("title").content(&busy);
+        svg.element("g").with("data-port", name).open_with_tooltip(&busy);
         svg.frame(frame).end();
         for Segment { index, merged, load, x, width } in tracks.segments(name) {
             let instruction = &analysis.instructions[index];
             let others = if merged > 0 { format!(", and {merged} more") } else { String::new() };
             let tooltip = format!("{}{others}\n{} on {name}", describe(instruction), count(load, "uop"));
-            svg.group(Some(instruction.line), &tooltip);
+            svg.group(instruction.line, &tooltip);
             svg.frame([x, top, width, height]).with("class", "cs-segment").end();
             svg.end_group();
         }

@@ -20,6 +20,10 @@ const MONO: &str = "ui-monospace,Menlo,Consolas,DejaVu Sans Mono,monospace";
 const MARGIN: f64 = 14.0;
 const HEADING: f64 = 26.0;
 
+/// The curves of one chart differ in their dashes as well as their colours.
+pub const CURVES: [(Ink, &str); 4] =
+    [(Ink::ACCENT, "none"), (Ink::HOT, "7 3"), (Ink::SERIES[2], "2 3"), (Ink::SERIES[4], "9 3 2 3")];
+
 pub struct Svg {
     /// The room for the chart itself.
     pub width: f64,
@@ -77,9 +81,21 @@ impl Svg {
         self.path(&[('M', &[x.round() + 0.5, top]), ('V', &[bottom])], ink)
     }
 
+    /// A line of the grid across the chart at the height `y`, and the text to the left of it.
+    pub fn level(&mut self, [left, right]: [f64; 2], y: f64) -> Pending<'_> {
+        let y = y.round() + 0.5;
+        self.path(&[('M', &[left, y]), ('H', &[right])], Ink::GRID).end();
+        self.remark(left - 8.0, y).right()
+    }
+
     /// Text whose middle is at the height `y`.
     pub fn text(&mut self, x: f64, y: f64, ink: Ink) -> Pending<'_> {
         self.element("text").at("x", x).at("y", y + BASELINE).fill(ink)
+    }
+
+    /// The same, small and muted, as on an axis.
+    pub fn remark(&mut self, x: f64, y: f64) -> Pending<'_> {
+        self.text(x, y, Ink::MUTED).small()
     }
 
     /// Small monospaced texts at the height `y`, each after the place of its middle.
@@ -101,15 +117,17 @@ impl Svg {
         text.fill(ink).mono().small().content(&characters);
     }
 
-    /// Opens a group with a tooltip, for one line of the input if it has one.
-    pub fn group(&mut self, line: Option<u32>, tooltip: &str) {
+    /// A dot with a tooltip, and perhaps a `data-target` for a page to act on.
+    pub fn dot(&mut self, [x, y]: [f64; 2], radius: f64, ink: Ink, tooltip: &str, target: Option<&str>) {
         let group = self.element("g");
-        match line {
-            Some(line) => group.at("data-line", line.into()),
-            None => group,
-        }
-        .open();
-        self.element("title").content(tooltip);
+        Pending { element: group.element.with_some("data-target", target), ..group }.open_with_tooltip(tooltip);
+        self.element("circle").at("cx", x).at("cy", y).at("r", radius).fill(ink).end();
+        self.end_group();
+    }
+
+    /// Opens a group with a tooltip, for one line of the input.
+    pub fn group(&mut self, line: u32, tooltip: &str) {
+        self.element("g").at("data-line", line.into()).open_with_tooltip(tooltip);
     }
 
     pub fn end_group(&mut self) {
@@ -123,7 +141,7 @@ impl Svg {
 
     /// Opens a group for the row of an instruction, and writes its line and text within `width`.
     pub fn instruction_row(&mut self, instruction: &Instruction, tooltip: &str, [top, height, width]: [f64; 3]) {
-        self.group(Some(instruction.line), tooltip);
+        self.group(instruction.line, tooltip);
         // Makes the whole row answer to the pointer, and gives a page something to light up.
         self.rect([0.0, top, self.width, height], Ink::ACCENT).with("fill-opacity", "0").with("class", "cs-row").end();
         let line = if instruction.line > 0 { instruction.anchor().to_string() } else { String::new() };
@@ -146,6 +164,12 @@ impl Svg {
             x += width + 10.0;
         }
         y + 10.0
+    }
+
+    /// The same for curves, which have the inks of [`CURVES`].
+    pub fn legend_of_curves(&mut self, top: f64, labels: &[String]) -> f64 {
+        let keys = labels.iter().zip(CURVES).map(|(label, (ink, _))| Key { label, ink, thickness: 4.0 });
+        self.legend(top, &keys.collect::<Vec<_>>())
     }
 
     /// What has been drawn, as a group for another chart.
@@ -181,7 +205,7 @@ impl Svg {
         if !in_page {
             self.rect(frame, Ink::PAPER).rounded(8.0).end();
             let assumed = if is_what_if { " (what-if)" } else { "" };
-            self.text(0.0, 6.0 - heading, Ink::TEXT).bold().with("font-size", "13").content(&(title + assumed));
+            self.text(0.0, 6.0 - heading, Ink::TEXT).bold_if(true).with("font-size", "13").content(&(title + assumed));
         }
         self.open.remove(0).holding(body)
     }
@@ -195,7 +219,7 @@ impl Svg {
                 Some((full, _)) => rest[..full].rfind(' ').map_or(full, |space| space + 1),
                 None => rest.len(),
             };
-            self.text(0.0, bottom + 8.0, Ink::MUTED).small().content(&rest[..end]);
+            self.remark(0.0, bottom + 8.0).content(&rest[..end]);
             (rest, bottom) = (&rest[end..], bottom + 16.0);
         }
         if caption.is_empty() { top } else { bottom }
@@ -220,20 +244,16 @@ impl Pending<'_> {
         self.at("rx", radius)
     }
 
-    pub fn dashed(self) -> Self {
-        self.with("stroke-dasharray", "3 3")
+    pub fn dashed(self, dashes: &str) -> Self {
+        self.with("stroke-dasharray", dashes)
     }
 
     pub fn mono(self) -> Self {
         self.with("font-family", MONO)
     }
 
-    pub fn bold(self) -> Self {
-        self.with("font-weight", "600")
-    }
-
     pub fn bold_if(self, bold: bool) -> Self {
-        if bold { self.bold() } else { self }
+        if bold { self.with("font-weight", "600") } else { self }
     }
 
     pub fn small(self) -> Self {
@@ -250,6 +270,10 @@ impl Pending<'_> {
 
     pub fn open(self) {
         self.svg.open.push(self.element);
+    }
+
+    pub fn open_with_tooltip(self, tooltip: &str) {
+        self.svg.open.push(self.element.holding([Element::new("title").holding([tooltip])]));
     }
 
     pub fn end(self) {

@@ -89,8 +89,3 @@ pub(crate) fn dark_style_sheet() -> String {
     }
     format!("@media(prefers-color-scheme:dark){{{rules}}}")
 }
-
-/// The colour of the instruction with this index in the port chart, for a swatch beside it elsewhere.
-pub fn instruction_colour(index: usize, theme: Theme) -> String {
-    Ink::of_instruction(index).value(theme).into()
-}

@@ -10,13 +10,14 @@ use std::ops::Range;
 /// A picture of a whole timeline stops after this many uops.
 const MOST_ROWS: usize = 1000;
 
-const FRONT_END: Key = Key { label: "front end", ink: Ink::GRID, thickness: 5.0 };
-const RENAME: Key = Key { label: "rename to scheduler", ink: Ink::GRID, thickness: 12.0 };
-const INPUTS: Key = Key { label: "waits for inputs", ink: Ink::ACCENT_SOFT, thickness: 12.0 };
-const PORT: Key = Key { label: "waits for its port", ink: Ink::HOT, thickness: 6.0 };
-const EXECUTES: Key = Key { label: "executes", ink: Ink::ACCENT, thickness: 12.0 };
-const RETIRES: Key = Key { label: "waits to retire", ink: Ink::NEUTRAL, thickness: 2.0 };
-const STAGES: [Key; 6] = [FRONT_END, RENAME, INPUTS, PORT, EXECUTES, RETIRES];
+const STAGES: [Key; 6] = [
+    Key { label: "front end", ink: Ink::GRID, thickness: 5.0 },
+    Key { label: "rename to scheduler", ink: Ink::GRID, thickness: 12.0 },
+    Key { label: "waits for inputs", ink: Ink::ACCENT_SOFT, thickness: 12.0 },
+    Key { label: "waits for its port", ink: Ink::HOT, thickness: 6.0 },
+    Key { label: "executes", ink: Ink::ACCENT, thickness: 12.0 },
+    Key { label: "waits to retire", ink: Ink::NEUTRAL, thickness: 2.0 },
+];
 
 /// The part of a timeline that is on screen. Drawing it takes the same time however long the timeline is.
 #[derive(Clone, Debug, PartialEq)]
@@ -102,7 +103,7 @@ impl Axis<'_> {
     }
 
     fn draw(&self, svg: &mut Svg, bottom: f64) {
-        svg.text(self.left - 8.0, 9.0, Ink::MUTED).small().right().content("port");
+        svg.remark(self.left - 8.0, 9.0).right().content("port");
         let step = tick_step(self.window.cycle_width, 38.0);
         let first = (self.window.first_cycle / f64::from(step)).ceil() as u32;
         let cycles = (first..).map_while(|tick| tick.checked_mul(step)).take(200);
@@ -110,7 +111,7 @@ impl Axis<'_> {
             let (x, label) = (self.x(cycle), cycle.to_string());
             svg.vertical(x, 3.0, bottom, Ink::GRID).with("stroke-opacity", "0.7").end();
             if x + 4.0 + MONO_ADVANCE * (label.len() as f64) < self.right {
-                svg.text(x + 4.0, 9.0, Ink::MUTED).mono().small().content(&label);
+                svg.remark(x + 4.0, 9.0).mono().content(&label);
             }
         }
     }
@@ -129,17 +130,14 @@ fn draw_row(svg: &mut Svg, analysis: &Analysis, row: &TimelineRow, axis: &Axis, 
     let port = row.port.and_then(|port| analysis.ports.0.get(usize::from(port))).map(|(name, _)| name.as_str());
     let tooltip = format!("{}\n{}", describe(instruction), row.story(analysis));
     let middle = top + Window::ROW_HEIGHT / 2.0;
-    svg.instruction_row(
-        instruction,
-        &tooltip,
-        [top, Window::ROW_HEIGHT, axis.left - 12.0 - MONO_ADVANCE * port.map_or(2, str::len) as f64],
-    );
-    svg.text(axis.left - 8.0, middle, Ink::MUTED).mono().small().right().content(port.unwrap_or("–"));
+    let room = axis.left - 12.0 - MONO_ADVANCE * port.map_or(2, str::len) as f64;
+    svg.instruction_row(instruction, &tooltip, [top, Window::ROW_HEIGHT, room]);
+    svg.remark(axis.left - 8.0, middle).mono().right().content(port.unwrap_or("–"));
     let stages = [row.fetched, row.renamed, row.scheduled, row.ready, row.dispatched, row.completed, row.retired];
     for (stage, key) in stages.windows(2).zip(STAGES) {
         axis.bar(svg, [axis.x(stage[0]), axis.x(stage[1])], middle, key);
     }
     let retired = axis.x(row.retired);
-    axis.bar(svg, [retired, retired + 2.0], middle, Key { thickness: 10.0, ink: Ink::MUTED, ..RETIRES });
+    axis.bar(svg, [retired, retired + 2.0], middle, Key { label: "retires", ink: Ink::MUTED, thickness: 10.0 });
     svg.end_group();
 }
