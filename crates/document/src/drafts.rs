@@ -5,7 +5,7 @@
 
 use cyclescope_report::State;
 use cyclescope_report::link::{self, Link};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::fingerprint;
 
@@ -18,7 +18,7 @@ const TITLE_CHARACTERS: usize = 100;
 pub type DraftId = f64;
 
 /// A draft at one moment.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Revision {
     /// The draft.
     pub id: DraftId,
@@ -27,8 +27,7 @@ pub struct Revision {
 }
 
 /// A draft without its texts. This is stored: every later release must read each field, and do without new ones.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct DraftSummary {
     /// Its key.
     pub id: DraftId,
@@ -45,7 +44,7 @@ pub struct DraftSummary {
 }
 
 /// A saved state.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Draft {
     /// All but the texts.
     pub summary: DraftSummary,

@@ -1,6 +1,6 @@
 //! The figures for one region on one core.
 
-use crate::{Alignments, Anchor, CacheLines, CallCost, Dependencies, Experiments, Memory, Mode, Paths, Timeline, Work};
+use crate::{Alignments, CacheLines, CallCost, Dependencies, Experiments, Memory, Mode, Paths, Timeline, Work};
 use crate::{Source, SourceLine};
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -287,12 +287,5 @@ impl<'de> Deserialize<'de> for PortLoads {
         }
 
         deserializer.deserialize_map(InOrder)
-    }
-}
-
-impl Instruction {
-    /// Where it is in the source.
-    pub fn anchor(&self) -> Anchor {
-        Anchor { line: self.line, nth: self.nth }
     }
 }

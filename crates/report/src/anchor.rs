@@ -1,5 +1,6 @@
 //! How a setting names its instruction, and follows it when the text changes.
 
+use crate::{Branch, Call, Instruction, Misprediction, SlowLoad, Taken};
 use std::fmt;
 use std::num::ParseIntError;
 use std::str::FromStr;
@@ -15,6 +16,20 @@ data! {
         pub nth: u32,
     }
 }
+
+/// These have an anchor's fields among their own, so that they are flat in JSON.
+macro_rules! anchored {
+    ($($name:ident),*) => {$(
+        impl $name {
+            /// Where its instruction is in the source.
+            pub fn anchor(&self) -> Anchor {
+                Anchor { line: self.line, nth: self.nth }
+            }
+        }
+    )*};
+}
+
+anchored!(Branch, Call, Instruction, Misprediction, SlowLoad, Taken);
 
 /// Where the lines of one text are in another. See [`Variant::move_anchors`](crate::Variant::move_anchors).
 pub trait LineMap {

@@ -172,15 +172,8 @@ impl Report {
 impl Path {
     /// Each branch with whether it is taken, then each call with whether it is followed.
     pub fn turns(&self) -> impl Iterator<Item = (Anchor, bool)> {
-        let calls = self.calls.iter().map(|call| (Anchor { line: call.line, nth: call.nth }, call.followed));
+        let calls = self.calls.iter().map(|call| (call.anchor(), call.followed));
         self.branches.iter().map(|branch| (branch.anchor(), branch.taken)).chain(calls)
-    }
-}
-
-impl Branch {
-    /// Its instruction.
-    pub fn anchor(&self) -> Anchor {
-        Anchor { line: self.line, nth: self.nth }
     }
 }
 

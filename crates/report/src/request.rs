@@ -150,24 +150,3 @@ impl WhatIf {
         self.free_lines.contains(&instruction.line) || self.free_instructions.iter().any(|it| it.covers(instruction))
     }
 }
-
-impl SlowLoad {
-    /// Where it is in the source.
-    pub fn anchor(&self) -> Anchor {
-        Anchor { line: self.line, nth: self.nth }
-    }
-}
-
-impl Taken {
-    /// Its instruction.
-    pub fn anchor(&self) -> Anchor {
-        Anchor { line: self.line, nth: self.nth }
-    }
-}
-
-impl Misprediction {
-    /// Where it is in the source.
-    pub fn anchor(&self) -> Anchor {
-        Anchor { line: self.line, nth: self.nth }
-    }
-}

@@ -218,11 +218,8 @@ impl Variant {
             'B' => self.flipped.push(number(value)?),
             'T' => {
                 let (Anchor { line, nth }, millionths) = anchored()?;
-                self.taken.push(Taken {
-                    line,
-                    nth,
-                    percent: f64::from(number::<u32>(millionths)?) / (MILLION / 100.0),
-                });
+                let percent = f64::from(number::<u32>(millionths)?) / (MILLION / 100.0);
+                self.taken.push(Taken { line, nth, percent });
             }
             'Q' if value == "random" => self.random_data = true,
             'G' => self.given = value.into(),

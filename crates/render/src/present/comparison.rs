@@ -34,8 +34,13 @@ pub fn comparison(comparison: &Comparison, medium: Medium) -> Section {
         judged.is_none() || (measure != &Some(Measure::Call) && (variants.len() < 3 || medium == Medium::Text));
     let mut matrix = Rows::new("Comparison", rows).column(Kind::Words, "Processor", |row| &row.cpu_name);
     for (index, variant) in variants.iter().enumerate() {
-        let of = |show: fn(&Cell) -> Text| move |row: &ComparisonRow| row.cells[index].as_ref().map(show);
-        let or_nothing = |show| move |row| of(show)(row).unwrap_or_default();
+        let of = |show: fn(&Cell) -> Option<Text>| {
+            move |row: &ComparisonRow| row.cells[index].as_ref().and_then(show).unwrap_or_default()
+        };
+        let throughput = of(|it| Some(decimal(it.throughput, 2).into()));
+        let change = of(|it| Some(throughput_change(it.throughput_change?, it.is_clear_change)));
+        let latency = of(|it| Some(figure(it.latency.to_string(), it.estimated, it.wins_latency)));
+        let latency_change = of(|it| Some(difference(it.latency_change?.into(), 0, "")));
         let size = Style::Muted.when(medium != Medium::Text, size(variant));
         let cost =
             |it: &Cell| it.cost.filter(|_| judged.is_some()).map_or_else(|| decimal(it.throughput, 2), significant);
@@ -45,16 +50,7 @@ pub fn comparison(comparison: &Comparison, medium: Medium) -> Section {
                 let figure = figure.unwrap_or_else(|| Style::Muted.of("no result"));
                 if medium == Medium::Embed { figure.action(Action::Show(index, row.cpu.clone())) } else { figure }
             })
-            .beside(
-                medium,
-                Kind::Number,
-                "",
-                or_nothing(|it| {
-                    it.throughput_change
-                        .map(|percent| throughput_change(percent, it.is_clear_change))
-                        .unwrap_or_default()
-                }),
-            )
+            .beside(medium, change)
             // A lone variant leaves room to chart the cores against each other.
             .column(Kind::Wide, "", |row| {
                 let cell = row.cells[index].as_ref().filter(|_| variants.len() == 1);
@@ -62,20 +58,13 @@ pub fn comparison(comparison: &Comparison, medium: Medium) -> Section {
             });
         matrix = if judged.is_some() && measure != &Some(Measure::Iteration) {
             // The latencies of passes that do different work say nothing about each other.
-            let throughput = or_nothing(|it| decimal(it.throughput, 2).into());
             matrix.column(Kind::Number, "Per iteration", |row| if has_room { throughput(row) } else { Text::default() })
         } else {
-            let latency = or_nothing(|it| figure(it.latency.to_string(), it.estimated, it.wins_latency));
-            (matrix.column(Kind::Number, "Latency", latency)).beside(
-                medium,
-                Kind::Number,
-                "",
-                or_nothing(|it| it.latency_change.map(|cycles| difference(cycles.into(), 0, "")).unwrap_or_default()),
-            )
+            matrix.column(Kind::Number, "Latency", latency).beside(medium, latency_change)
         };
         // Without the uops, two variants fit an embed on a phone.
         if medium != Medium::Embed && has_room {
-            matrix = matrix.column(Kind::Number, "Uops", or_nothing(|it| it.uops.into()));
+            matrix = matrix.column(Kind::Number, "Uops", of(|it| Some(it.uops.into())));
         }
     }
 

@@ -176,11 +176,12 @@ impl<T: Copy> Rows<T> {
         self
     }
 
-    /// Adds to the cells of the last column. In plain text that would spoil their alignment, so there it is a column.
-    pub fn beside(mut self, medium: Medium, kind: Kind, title: &str, cell: impl Fn(T) -> Text) -> Self {
+    /// Adds a figure to each cell of the last column. In plain text that would spoil their alignment, so there it is a
+    /// column.
+    pub fn beside(mut self, medium: Medium, cell: impl Fn(T) -> Text) -> Self {
         let cells = self.cells(&cell);
         if medium == Medium::Text {
-            self.table.add(kind, title, cells)
+            self.table.add(Kind::Number, "", cells)
         } else {
             self.table.append(cells)
         }

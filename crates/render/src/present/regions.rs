@@ -3,7 +3,7 @@
 use super::text::{bar, percent};
 use super::{Action, Kind, Medium, Rows, Section, Style, short_name, source, span};
 use cyclescope_report::text::decimal;
-use cyclescope_report::{Analysis, Block, Region, RegionKind, Report};
+use cyclescope_report::{Analysis, Block, Region, RegionKind, Report, Span};
 
 const NAME_ROOM: usize = 56;
 
@@ -47,10 +47,11 @@ pub fn blocks(analysis: &Analysis, _: Medium) -> Option<Section> {
 
 /// The text that was passed over, if the report lists any.
 pub fn ignored(report: &Report) -> Option<Section> {
+    let columns = |it: &Span| span([it.column, (it.column + it.length).saturating_sub(1)]);
     let rows = Rows::new("Ignored", &report.ignored).column(Kind::Line, "Line", |it| it.line).column(
         Kind::Number,
         "Columns",
-        |it| span([it.column, (it.column + it.length).saturating_sub(1)]),
+        columns,
     );
     Some(Section::new("Ignored", &format!("The input was read as {}.", report.format), [rows.finish()?]))
 }

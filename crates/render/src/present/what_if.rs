@@ -21,11 +21,8 @@ pub fn loads(analysis: &Analysis, _: Medium) -> Option<Section> {
         Text::from(&it.label).action(Action::Load(SlowLoad { line, nth, level: it.level.unwrap_or(MemoryLevel::L2) }))
     };
     let table = outcomes("Slow loads", analysis, &analysis.what_if.as_ref()?.loads, &change)?;
-    Some(Section::new(
-        "If an array were further away",
-        "A stream is prefetched; any other load waits for its line.",
-        [table],
-    ))
+    let lead = "A stream is prefetched; any other load waits for its line.";
+    Some(Section::new("If an array were further away", lead, [table]))
 }
 
 pub fn branches(analysis: &Analysis, medium: Medium) -> Option<Section> {

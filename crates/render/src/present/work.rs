@@ -1,9 +1,8 @@
 //! The cost of the user's job: per element, over the likely paths, and per call.
 
-use super::content::Rows;
 use super::headline::figure;
 use super::text::bar;
-use super::{Content, Figure, Kind, Medium, Section, Style, Text, Tone, span};
+use super::{Content, Figure, Kind, Medium, Rows, Section, Style, Text, Tone, span};
 use crate::{Chart, Curves, Point};
 use cyclescope_report::text::{count, decimal, list, number, significant};
 use cyclescope_report::{Analysis, Basis, Branch, CallCost, CallPart, WeightedPath, Work, WorkBasis};
@@ -13,13 +12,8 @@ pub(super) fn figures(analysis: &Analysis) -> impl Iterator<Item = Figure> {
     let weighted = analysis.paths.as_ref().map(|paths| {
         let range = Style::Tag.of(span([paths.cheapest, paths.dearest].map(|cycles| decimal(cycles, 2))));
         let meaning = format!("Per iteration, over {} likely paths.", paths.paths.len());
-        figure(
-            "Weighted",
-            Some(decimal(paths.throughput, 2)),
-            "cycle",
-            range.hint("The cheapest and the dearest path"),
-            &meaning,
-        )
+        let range = range.hint("The cheapest and the dearest path");
+        figure("Weighted", Some(decimal(paths.throughput, 2)), "cycle", range, &meaning)
     });
     // A loop that merely counts has nothing to add.
     let work = analysis.work.filter(|work| work.bytes > 0 || work.elements != 1.0).map(|work| {
