@@ -83,3 +83,18 @@ test("a call is followed, or else flagged as not counted", async (t) => {
   await playground.tab("Ports");
   assert.match((await playground.rows("Instructions"))[1][1], /call clamp.*not counted/);
 });
+
+test("branches that share a line each have their own row in the path, and are changed alone", async (t) => {
+  const playground = await open(t);
+  await playground.paste("48 85 d2 74 04 48 0f af c0 72 04 48 0f af db 48 ff c9 75 ec");
+  await playground.tab("Regions");
+  const shown = async () =>
+    (await playground.rows("Path")).map(([line, text, now]) => `${line} ${text.split(" ")[0]} ${now}`);
+  assert.deepEqual(await shown(), ["1.2 je Not taken", "1.4 jb Not taken", "1.7 jne Taken"]);
+  await playground.press("Take", playground.view.getByRole("row", { name: "jb" }));
+  assert.deepEqual(await shown(), ["1.2 je Not taken", "1.4 jb Taken", "1.7 jne Taken"]);
+
+  const odds = (nth) => playground.view.getByLabel(`Percent taken on instruction ${nth} of line 1`);
+  await playground.enter(odds(2), "10");
+  assert.deepEqual([await odds(2).inputValue(), await odds(4).inputValue()], ["10", "100"]);
+});

@@ -100,11 +100,11 @@ impl Variant {
         self.taken.extend(percent.map(|percent| Taken { line, nth, percent }));
     }
 
-    /// Sends the branch or call on a line the other way than it goes on `path`, that of this variant's report. One that
-    /// was sent its way before goes back to its default.
-    pub fn reverse(&mut self, path: &Path, line: u32) {
+    /// Sends a branch or call the other way than it goes on `path`, that of this variant's report. One that was sent
+    /// its way before goes back to its default.
+    pub fn reverse(&mut self, path: &Path, wanted: Anchor) {
         self.resolve_flips(path);
-        let Some((anchor, taken)) = path.turns().find(|(anchor, _)| anchor.line == line) else { return };
+        let Some((anchor, taken)) = path.turns().find(|&(anchor, _)| wanted.covers(anchor)) else { return };
         let [now, other] = if taken { [100.0, 0.0] } else { [0.0, 100.0] };
         let was_sent = self.taken.iter().any(|known| known.anchor() == anchor && known.percent == now);
         self.set_taken(anchor, (!was_sent).then_some(other));

@@ -59,6 +59,10 @@ pub enum Action {
     Result(bool),
     /// Analyse the region with this name. It holds whether that is the analysed one.
     Region(String, bool),
+    /// Send this branch or call the other way.
+    Reverse(Anchor),
+    /// Set how often this branch is taken. The text says how often it is now, in percent.
+    Odds(Anchor),
     /// Assume, or stop assuming, that this instruction is free.
     Free(Anchor),
     /// Assume, or stop assuming, this slow load.

@@ -12,7 +12,7 @@ use std::rc::Rc;
 use cyclescope_document::drafts::DraftId;
 use cyclescope_document::{Answer, Answers, Arrival, Change, Document, Session};
 use cyclescope_report::link::Link;
-use cyclescope_report::{CoreInfo, State};
+use cyclescope_report::{Anchor, CoreInfo, State};
 use gloo::events::EventListener;
 use gloo::utils::window;
 use web_sys::File;
@@ -21,7 +21,7 @@ use yew::prelude::*;
 use crate::controls::{self, Controls};
 use crate::editor::{Editor, EditorEvent};
 use crate::session::{self, drafts};
-use crate::views::{Page, Tab};
+use crate::views::{self, Page, Tab};
 use crate::widgets::Shared;
 use crate::{engine, files, theme};
 use asking::Asker;
@@ -237,10 +237,8 @@ impl App {
             EditorEvent::Focused(has_focus) => std::mem::replace(&mut self.editor_has_focus, has_focus) != has_focus,
             EditorEvent::Directed(line, typed) => {
                 let Some(path) = self.answers.shown().and_then(|report| report.path.clone()) else { return false };
-                let direct = |state: &mut State| match &typed {
-                    Some(percent) => crate::views::set_odds(state.variant_mut(), &path, line, percent),
-                    None => state.variant_mut().reverse(&path, line),
-                };
+                let anchor = Anchor { line, nth: 0 };
+                let direct = |state: &mut State| views::direct(state.variant_mut(), &path, anchor, typed.as_deref());
                 self.change(context, Change::Setting, |document| document.change(direct));
                 true
             }

@@ -1,12 +1,10 @@
 //! A report in the shape that `www/editor/annotations.ts` reads.
 
-use cyclescope_render::present::odds_basis;
+use cyclescope_render::present::{odds_basis, switches};
 use cyclescope_report::Report;
 use cyclescope_report::text::number;
 use js_sys::Uint32Array;
 use serde::Serialize;
-
-use crate::views::switches;
 
 #[derive(Serialize)]
 pub struct Annotations<'a> {
@@ -51,7 +49,7 @@ impl<'a> Annotations<'a> {
             message: &diagnostic.message,
         });
         let switches = report.path.iter().flat_map(switches).map(|switch| Switch {
-            line: switch.line,
+            line: switch.anchor.line,
             on: switch.on,
             title: format!("{}. Click, or press Alt+Enter, to change that.", switch.status),
             odds: switch.odds.map(|(percent, basis)| Odds {

@@ -3,24 +3,27 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use cyclescope_render::present::{self, Action, Content, Medium, Run, Section, Table, Text};
+use cyclescope_render::present::{self, Action, Content, Medium, Run, Section, Text};
 use cyclescope_render::{Chart as Kind, html as drawing};
-use cyclescope_report::WhatIf;
+use cyclescope_report::{Path, WhatIf};
 use yew::prelude::*;
 
 use super::chart::{Chart, Group, node};
-use super::{Analysed, Page, Tab, timeline, what_if};
+use super::table::table;
+use super::{Analysed, Page, Tab, regions, timeline, what_if};
 use crate::controls::Controls;
-use crate::widgets::{Column, Select, flag, option, section, table_of, toggle, use_lagging};
+use crate::widgets::{Select, Shared, flag, option, section, toggle, use_lagging};
 
 /// What controls and charts need. It holds no source, so keys that only lead from one error to the next leave it equal.
 #[derive(Clone, PartialEq)]
 pub struct Presenter {
     pub(super) controls: Controls,
     pub(super) what_if: WhatIf,
-    align: Option<u8>,
-    is_typing: bool,
-    analysis: Option<Analysed>,
+    pub(super) align: Option<u8>,
+    pub(super) is_typing: bool,
+    pub(super) analysis: Option<Analysed>,
+    /// Only for the table that changes it.
+    pub(super) path: Option<Shared<Path>>,
 }
 
 #[derive(PartialEq, Properties)]
@@ -65,6 +68,7 @@ impl Presenter {
             align: variant.align,
             is_typing: page.is_typing,
             analysis,
+            path: None,
         }
     }
 
@@ -83,10 +87,13 @@ impl Presenter {
         section(title, lead, self.contents(contents))
     }
 
-    fn contents(&self, contents: Vec<Content>) -> Html {
+    pub(super) fn contents(&self, contents: Vec<Content>) -> Html {
         let contents = contents.into_iter().enumerate().map(|(key, content)| {
             let content = match (content, &self.analysis) {
-                (Content::Table(rows), _) if rows.groups.is_empty() => self.table(rows),
+                // Cells do not depend on the analysis, which every key replaces.
+                (Content::Table(rows), _) if rows.groups.is_empty() => {
+                    table(rows, Self { analysis: None, is_typing: false, ..self.clone() })
+                }
                 (Content::Chart(kind), Some(analysis)) => self.chart(kind, analysis),
                 (Content::Curves(curves), _) => html! { <super::work::CurvesChart {curves}/> },
                 (content, _) => html! { <Group element={Rc::new(drawing::content(&content))}/> },
@@ -96,18 +103,8 @@ impl Presenter {
         contents.collect()
     }
 
-    fn table(&self, Table { name, columns, rows, .. }: Table) -> Html {
-        let columns = columns.into_iter().map(|column| Column(column.title.into(), drawing::class(column.kind)));
-        // Cells do not depend on the analysis, which every key replaces.
-        let presenter = Rc::new(Self { analysis: None, is_typing: false, ..self.clone() });
-        let rows = rows.into_iter().map(|row| (row, presenter.clone())).collect();
-        table_of(name, columns.collect(), rows, |(row, presenter)| {
-            (row.line, row.cells.iter().map(|cell| presenter.cell(cell)).collect())
-        })
-    }
-
     /// An empty cell has empty text and runs have keys, so that a change adds and removes as few nodes as it can.
-    fn cell(&self, text: &Text) -> Html {
+    pub(super) fn cell(&self, text: &Text) -> Html {
         match &text.0[..] {
             [] => "".into(),
             [run] => self.run(run),
@@ -138,6 +135,8 @@ impl Presenter {
                     </button>
                 }
             }
+            Action::Reverse(anchor) => regions::reverse(self, label, anchor),
+            Action::Odds(anchor) => regions::odds(self, label, anchor),
             Action::Free(instruction) => what_if::make_free(self, label, instruction),
             Action::Load(load) => what_if::serve_from(self, label, load),
             Action::Mispredict(branch) => what_if::mispredict(self, label, branch),

@@ -4,7 +4,6 @@ mod dialog;
 mod icon;
 mod select;
 mod splitter;
-mod table;
 mod tabs;
 
 use std::ops::Deref;
@@ -19,7 +18,6 @@ pub use dialog::Dialog;
 pub use icon::Icon;
 pub use select::{Select, option};
 pub use splitter::Splitter;
-pub use table::{Column, table, table_of};
 pub use tabs::{TabList, tab, tabs};
 
 /// A value that components compare by identity: a report is replaced, never changed, and can be large.
