@@ -2,12 +2,11 @@
 
 import { type Extension, type Range, RangeSet, StateEffect, StateField, type Text } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, GutterMarker, gutter, gutterLineClass } from "@codemirror/view";
+import type { Diagnostic } from "#built/report.js";
 
 /** As crates/web/src/editor/annotations.rs writes it. Lines and columns count from 1, columns in code points. */
 export interface Annotations {
-  problems: { line: number; column: number; length: number; error: boolean; message: string }[];
-  /** A line, a column and a length for each span. It is flat because a log can have a hundred thousand. */
-  ignored: Uint32Array;
+  problems: Diagnostic[];
   /** The lines of the instructions that are analysed. */
   path: Uint32Array;
   switches: Switch[];
@@ -24,7 +23,10 @@ interface Switch {
 /** Sends the branch or call on a line the other way or, given what the user typed, sets how often it is taken. */
 export type Direct = (line: number, percent?: string) => void;
 
-export const annotate = StateEffect.define<Annotations>();
+/** `ignored` has a line, a column and a length for each span. It is flat because a log can have a hundred thousand. */
+type Marks = Annotations & { ignored: Uint32Array };
+
+export const annotate = StateEffect.define<Marks>();
 
 class LineMarker extends GutterMarker {
   constructor(override readonly elementClass: string) {
@@ -89,7 +91,7 @@ function dim(doc: Text, ignored: Uint32Array): DecorationSet {
 }
 
 interface Placed {
-  /** What `dimmed` was made from. The page passes the same array for as long as the text stays the same. */
+  /** What `dimmed` was made from. It is the same array for as long as the text stays the same. */
   ignored?: Uint32Array;
   dimmed: DecorationSet;
   underlined: DecorationSet;
@@ -97,18 +99,19 @@ interface Placed {
   switches: RangeSet<GutterMarker>;
 }
 
-function place(doc: Text, { problems, ignored, path, switches }: Annotations, before: Placed): Placed {
-  const underlined = problems.flatMap(({ line, column, length, error, message }) => {
-    const style = { class: error ? "asm-error" : "asm-warning", attributes: { title: message } };
+function place(doc: Text, { problems, ignored, path, switches }: Marks, before: Placed): Placed {
+  const underlined = problems.flatMap(({ line, column, length, severity, message }) => {
+    const style = { class: `asm-${severity}`, attributes: { title: message } };
     return mark(doc, Decoration.mark(style), line, column, length);
   });
+  const errors = problems.filter(({ severity }) => severity === "error");
   return {
     ignored,
     dimmed: ignored === before.ignored ? before.dimmed : dim(doc, ignored),
     underlined: RangeSet.of(underlined, true),
     lines: markLines(doc, [
       ...Array.from(path, (line): [number, GutterMarker] => [line, ON_PATH]),
-      ...problems.filter(({ error }) => error).map(({ line }): [number, GutterMarker] => [line, IN_ERROR]),
+      ...errors.map(({ line }): [number, GutterMarker] => [line, IN_ERROR]),
     ]),
     switches: markLines(
       doc,

@@ -24,27 +24,25 @@ const fromPage = Annotation.define<true>();
 /** The new text, and where in it the new part starts and ends. */
 type Edited = (text: string, from: number, to: number) => void;
 
+/** The first and last line of the selection; equal if there is none. */
+type Selected = (first: number, last: number) => void;
+
 export class Editor {
   readonly #view: EditorView;
   readonly #spotlight: Spotlight;
   readonly #extensions: Extension;
   readonly #edited: Edited;
-  readonly #selected: (first: number, last: number) => void;
+  readonly #selected: Selected;
   /** The variants that are not showing, each with its own undo history. */
   readonly #shelved = new Map<number, EditorState>();
   #variant: number;
+  /** The spans to dim. They depend on the text alone, so they outlast reports that leave them out. */
+  #ignored: Uint32Array = new Uint32Array();
   /** The edits that have not been reported yet. */
   #unreported: ChangeSet | undefined;
   #pause: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(
-    parent: Element,
-    variant: number,
-    text: string,
-    edited: Edited,
-    selected: (first: number, last: number) => void,
-    direct: Direct,
-  ) {
+  constructor(parent: Element, variant: number, text: string, edited: Edited, selected: Selected, direct: Direct) {
     adoptStyles();
     this.#variant = variant;
     this.#edited = edited;
@@ -72,7 +70,7 @@ export class Editor {
       EditorView.updateListener.of((update) => this.#update(update)),
     ];
     this.#view = new EditorView({ parent, state: this.#fresh(text) });
-    this.#spotlight = new Spotlight(this.#view, document.body, (line) => this.#choose(line));
+    this.#spotlight = new Spotlight(this.#view, (line) => this.#choose(line));
     for (const type of ["beforeunload", "popstate"]) addEventListener(type, () => this.#report());
   }
 
@@ -107,9 +105,10 @@ export class Editor {
   }
 
   /** Marks up the text, and brings the path into sight if `revealPath`. */
-  annotate(found: Annotations, revealPath: boolean): void {
+  annotate(found: Annotations, ignored: Uint32Array | undefined, revealPath: boolean): void {
+    this.#ignored = ignored ?? this.#ignored;
     if (this.#unreported) return;
-    this.#view.dispatch({ effects: annotate.of(found) });
+    this.#view.dispatch({ effects: annotate.of({ ...found, ignored: this.#ignored }) });
     const [first, last] = [found.path[0], found.path.at(-1)];
     if (revealPath && first && last) this.#reveal(Math.min(first, last), Math.max(first, last));
   }

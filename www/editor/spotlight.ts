@@ -32,14 +32,13 @@ function linesOf(target: EventTarget | null): number[] {
 
 export class Spotlight {
   readonly #view: EditorView;
-  readonly #views: Element;
   #hovered: number[] = [];
   #selected: number[] = [];
 
-  /** Links `view` with the elements inside `views`. A click on one of those calls `choose` with its line. */
-  constructor(view: EditorView, views: Element, choose: (line: number) => void) {
+  /** Links `view` with the elements of the views. A click on one of those calls `choose` with its line. */
+  constructor(view: EditorView, choose: (line: number) => void) {
     this.#view = view;
-    this.#views = views;
+    const views = document.body;
     for (const type of ["pointerover", "focusin"]) {
       views.addEventListener(type, ({ target }) => this.#hover(linesOf(target)));
     }
@@ -81,9 +80,7 @@ export class Spotlight {
 
   #lightViews(): void {
     const lit = new Set(this.#lit.map(String));
-    for (const element of this.#views.querySelectorAll<HTMLElement>(
-      lit.size ? "[data-line]" : "[data-line][data-lit]",
-    )) {
+    for (const element of document.querySelectorAll<HTMLElement>(lit.size ? "[data-line]" : "[data-line][data-lit]")) {
       element.toggleAttribute("data-lit", lit.has(element.dataset.line ?? ""));
     }
   }

@@ -19,7 +19,7 @@ impl App {
         (self.session, self.recorded, self.overlay) = (session, Some(link), None);
         (self.arrived, self.reveal_path, self.page.is_typing) = (true, true, false);
         if let Some(editor) = &self.editor {
-            editor.open(self.document.active(), &self.document.state().variant().source);
+            editor.open(self.document.active().0, &self.document.state().variant().source);
         }
         self.answers.forget();
         if self.session.is_unsaved() {
@@ -42,7 +42,7 @@ impl App {
         self.page.is_typing = false;
         self.reveal_path |= self.document.state().variant().region != region;
         if let Some(editor) = self.editor.as_ref().filter(|_| loses_text || self.document.active() != active) {
-            editor.show(self.document.active(), &self.document.state().variant().source);
+            editor.show(self.document.active().0, &self.document.state().variant().source);
             self.reveal_path = true;
         }
         self.save(context, kind);
@@ -119,11 +119,8 @@ impl App {
 
     /// Shows the report in the editor, if it is that of the state.
     pub(super) fn mark_up(&mut self) {
-        let (Some(editor), Some(report)) = (&mut self.editor, self.answers.current().cloned()) else { return };
-        if self.answers.take_ignored() {
-            editor.set_ignored(&report);
-        }
-        editor.annotate(&report, std::mem::take(&mut self.reveal_path));
+        let (Some(editor), Some(report)) = (&self.editor, self.answers.current().cloned()) else { return };
+        editor.mark_up(&report, self.answers.take_ignored(), std::mem::take(&mut self.reveal_path));
     }
 
     /// Tells screen readers and scripts whether an answer is due. It bypasses Yew, to spare a keystroke one rendering.

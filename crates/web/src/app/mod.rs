@@ -207,7 +207,7 @@ impl Component for App {
             && let Some(parent) = self.editor_node.cast()
         {
             let (state, events) = (&self.page.state, context.link().callback(Message::Editor));
-            self.editor = Some(Editor::new(&parent, self.document.active(), &state.variant().source, events));
+            self.editor = Some(Editor::inside(&parent, self.document.active().0, &state.variant().source, events));
             // A brief analysis may have ended before there was an editor to mark up.
             self.mark_up();
         }

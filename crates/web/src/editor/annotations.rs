@@ -1,28 +1,17 @@
 //! A report in the shape that `www/editor/annotations.ts` reads.
 
 use cyclescope_render::present::{odds_basis, switches};
-use cyclescope_report::Report;
 use cyclescope_report::text::number;
+use cyclescope_report::{Diagnostic, Report};
 use js_sys::Uint32Array;
 use serde::Serialize;
 
 #[derive(Serialize)]
 pub struct Annotations<'a> {
-    problems: Vec<Problem<'a>>,
-    #[serde(with = "serde_wasm_bindgen::preserve")]
-    ignored: Uint32Array,
+    problems: &'a [Diagnostic],
     #[serde(with = "serde_wasm_bindgen::preserve")]
     path: Uint32Array,
     switches: Vec<Switch>,
-}
-
-#[derive(Serialize)]
-struct Problem<'a> {
-    line: u32,
-    column: u32,
-    length: u32,
-    error: bool,
-    message: &'a str,
 }
 
 #[derive(Serialize)]
@@ -40,14 +29,7 @@ struct Odds {
 }
 
 impl<'a> Annotations<'a> {
-    pub fn of(report: &'a Report, ignored: Uint32Array) -> Self {
-        let problems = report.diagnostics.iter().map(|diagnostic| Problem {
-            line: diagnostic.line,
-            column: diagnostic.column,
-            length: diagnostic.length,
-            error: diagnostic.is_error(),
-            message: &diagnostic.message,
-        });
+    pub fn of(report: &'a Report) -> Self {
         let switches = report.path.iter().flat_map(switches).map(|switch| Switch {
             line: switch.anchor.line,
             on: switch.on,
@@ -58,8 +40,7 @@ impl<'a> Annotations<'a> {
             }),
         });
         Self {
-            problems: problems.collect(),
-            ignored,
+            problems: &report.diagnostics,
             path: report.path.as_ref().map_or(&[][..], |path| &path.lines).into(),
             switches: switches.collect(),
         }
