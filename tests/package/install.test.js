@@ -19,9 +19,10 @@ describe("the npm tarball", () => {
   test("type-checks and analyses a snippet in Node", () => {
     write(
       "use.ts",
-      `import { analyze, compare, type Report } from "cyclescope";
+      `import { analyze, compare, svg, type Report } from "cyclescope";
        const report: Report = await analyze("imul rax, rax", { cpu: "rkl", what_if: { extra_width: 1 } });
        const { rows } = await compare({ variants: [{ source: "nop" }, { source: "imul rax, rax" }] });
+       await svg("nop", { chart: "memory" });
        // @ts-expect-error: there is no such mode
        const _unused = () => analyze("nop", { mode: "fast" });
        console.log(report.results[0].throughput, rows[0].cells[1]?.latency);`,

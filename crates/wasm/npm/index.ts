@@ -29,7 +29,7 @@ export type Variants = Loose<State> & { variants: { source: string }[] };
 /** How to draw a chart. */
 export interface ChartOptions {
   /** By default `ports`. */
-  chart?: "ports" | "limits" | "timeline" | "pass" | "dependencies" | "alignments" | "sizes";
+  chart?: "ports" | "limits" | "timeline" | "pass" | "dependencies" | "alignments" | "sizes" | "memory";
   /** By default `auto`, which follows the viewer's preference. `page` is for SVG that is inlined in HTML. */
   theme?: "auto" | "light" | "dark" | "page";
   /** In CSS pixels, from 280 to 4,000. By default 720. */
