@@ -11,14 +11,14 @@
 
 import init, { answerIfBrief, supplyTables, warmUp } from "#built/playground.js";
 import { download, once } from "#engine/spawn.ts";
-import { engine, siteUrl } from "./workers.ts";
+import { engine } from "./workers.ts";
 
 export { explain } from "#engine/client.ts";
 
 /** No brief call has a longer argument, so one is not even copied in. */
 const LONGEST_ARGUMENT = 64 << 10;
 
-const downloadTables = once(() => download(siteUrl(FILES.tables)));
+const downloadTables = once(() => download(FILES.tables));
 
 /** Whether the analyser runs on this thread. After a trap its memory cannot be trusted, and it never does again. */
 let isHere = false;
@@ -45,7 +45,7 @@ function supplyHere(tables: Uint8Array | undefined): void {
 export async function startHere(): Promise<void> {
   try {
     const tables = mayOpenAnyCore() ? downloadTables().catch(() => undefined) : undefined;
-    await init({ module_or_path: await download(siteUrl(FILES.playground)) });
+    await init({ module_or_path: await download(FILES.playground) });
     warmUp();
     isHere = true;
     supplyHere(await tables);

@@ -2,12 +2,11 @@
 
 import init from "cyclescope-web";
 import { messageOf } from "#engine/protocol.ts";
-import { download } from "#engine/spawn.ts";
+import { download, siteUrl } from "#engine/spawn.ts";
 import { firstAnswer, startHere, startWorker } from "./analyser.ts";
-import { siteUrl } from "./workers.ts";
 
 try {
-  const [page] = await Promise.all([download(siteUrl(FILES.page)).then(WebAssembly.compile), startHere()]);
+  const [page] = await Promise.all([download(FILES.page).then(WebAssembly.compile), startHere()]);
   await init({ module_or_path: page });
 } catch (error) {
   const message = `Cyclescope could not be loaded. Check the connection, and reload the page. (${messageOf(error)})`;

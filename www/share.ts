@@ -3,8 +3,9 @@
 import type { State } from "#built/report.js";
 import type { Engine } from "#engine/engine-worker.ts";
 import { messageOf } from "#engine/protocol.ts";
+import { siteUrl } from "#engine/spawn.ts";
 import { type Display, elementMarkup } from "./embed/markup.ts";
-import { engine, siteUrl } from "./workers.ts";
+import { engine } from "./workers.ts";
 
 export { frameAddress, frameMarkup } from "./embed/markup.ts";
 

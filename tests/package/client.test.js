@@ -18,7 +18,7 @@ function setUp() {
     workers.push(worker);
     return worker;
   };
-  const client = new Client({ spawn });
+  const client = new Client(spawn);
   const call = (channel, input) => client.call(channel, "analyze", input).catch((failure) => failure.name);
   async function answer(data) {
     await setImmediate();
@@ -70,7 +70,7 @@ test("a new call overtakes stale work that goes on and on", async (t) => {
 
 test("a worker that cannot be loaded fails the call, and is tried again", async () => {
   let attempts = 0;
-  const client = new Client({ spawn: async () => Promise.reject(new Error(`attempt ${++attempts}`)) });
+  const client = new Client(async () => Promise.reject(new Error(`attempt ${++attempts}`)));
   await assert.rejects(client.call("a", "cores"), { name: "unavailable", message: "attempt 1" });
   await assert.rejects(client.call("a", "cores"), { name: "unavailable", message: "attempt 2" });
 });

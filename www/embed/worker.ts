@@ -2,6 +2,6 @@
 
 import { Client } from "#engine/client.ts";
 import type { Embeds } from "#engine/embed-worker.ts";
-import { Files } from "#engine/spawn.ts";
+import { spawner } from "#engine/spawn.ts";
 
-export const worker = new Client<Embeds>(new Files(EMBED.worker, import.meta.url));
+export const worker = new Client<Embeds>(spawner(EMBED.worker));

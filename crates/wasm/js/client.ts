@@ -24,9 +24,7 @@ export function explain(error: unknown): string {
 }
 
 /** Where workers come from. */
-export interface Spawner {
-  spawn(): Promise<Worker>;
-}
+export type Spawner = () => Promise<Worker>;
 
 interface Call {
   channel: unknown;
@@ -37,7 +35,7 @@ interface Call {
 
 /** Runs a WebAssembly module's functions in a worker, which starts with the first call. */
 export class Client<M extends Methods> {
-  readonly #spawner: Spawner;
+  readonly #spawn: Spawner;
   readonly #isPatient: boolean;
   readonly #waiting = new Map<unknown, Call>();
   #worker: Promise<Worker> | undefined;
@@ -47,9 +45,9 @@ export class Client<M extends Methods> {
   #warm = false;
 
   /** A `patient` client never ends a worker to get past a stale call. */
-  constructor(spawner: Spawner, temper?: "patient") {
+  constructor(spawn: Spawner, temper?: "patient") {
     this.#isPatient = temper === "patient";
-    this.#spawner = spawner;
+    this.#spawn = spawn;
   }
 
   /**
@@ -87,7 +85,7 @@ export class Client<M extends Methods> {
   }
 
   async #start(): Promise<Worker> {
-    const worker = await this.#spawner.spawn();
+    const worker = await this.#spawn();
     worker.onmessage = ({ data }: MessageEvent<FromWorker>) => this.#finish(data);
     worker.onmessageerror = () => this.#finish({ crashed: "the worker's answer could not be read" });
     worker.onerror = (event) =>

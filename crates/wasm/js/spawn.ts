@@ -10,31 +10,23 @@ export interface WorkerFiles {
 }
 
 /** Fetches and compiles a worker's files once, so that a restart is quick. */
-export class Files implements Spawner {
-  readonly #names: WorkerFiles;
-  readonly #base: string;
-  readonly #script = once(() => this.#locateScript());
+export function spawner(names: WorkerFiles): Spawner {
+  const script = once(() => locateScript(names.script));
   // Not `compileStreaming`, which needs a content type that some static hosts do not send.
-  readonly #module = once(async () => WebAssembly.compile(await download(new URL(this.#names.module, this.#base))));
-
-  constructor(names: WorkerFiles, base: string) {
-    this.#names = names;
-    this.#base = base;
-  }
-
-  async spawn(): Promise<Worker> {
-    const [script, module] = await Promise.all([this.#script(), this.#module()]);
-    const worker = new Worker(script);
+  const compiled = once(async () => WebAssembly.compile(await download(names.module)));
+  return async () => {
+    const [address, module] = await Promise.all([script(), compiled()]);
+    const worker = new Worker(address);
     worker.postMessage({ module } satisfies ToWorker);
     return worker;
-  }
+  };
+}
 
-  /** A worker's script must have the page's origin. On another site, or in a sandbox, only a Blob has. */
-  async #locateScript(): Promise<string | URL> {
-    const script = new URL(this.#names.script, this.#base);
-    if (script.origin === self.origin) return script;
-    return URL.createObjectURL(new Blob([await download(script)], { type: "text/javascript" }));
-  }
+/** A worker's script must have the page's origin. On another site, or in a sandbox, only a Blob has. */
+async function locateScript(name: string): Promise<string | URL> {
+  const script = siteUrl(name);
+  if (script.origin === self.origin) return script;
+  return URL.createObjectURL(new Blob([await download(name)], { type: "text/javascript" }));
 }
 
 /** Shares what `load` gives among all callers. After a failure, the next call tries again. */
@@ -49,8 +41,13 @@ export function once<T>(load: () => Promise<T>): () => Promise<T> {
   };
 }
 
-/** Fetches one of the site's files. */
-export async function download(url: URL): Promise<Uint8Array<ArrayBuffer>> {
+/** The address of one of the site's files, which are beside the bundle that holds this script. */
+export function siteUrl(name: string): URL {
+  return new URL(name, import.meta.url);
+}
+
+export async function download(name: string): Promise<Uint8Array<ArrayBuffer>> {
+  const url = siteUrl(name);
   const response = await fetch(url);
   if (!response.ok) throw new Error(`status ${response.status} for ${url}`);
   return new Uint8Array(await response.arrayBuffer());

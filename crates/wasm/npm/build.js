@@ -20,16 +20,7 @@ write("index.js", await bundle(ENTRY, { platform: "browser" }));
 write("node.js", await bundle(ENTRY, { platform: "node" }));
 (await elementFolder(true)).write(join(OUT, "embed"));
 
-const emit = [
-  "--noEmit",
-  "false",
-  "--declaration",
-  "--emitDeclarationOnly",
-  "--rootDir",
-  ".",
-  "--outDir",
-  DECLARATIONS,
-];
+const emit = `--noEmit false --declaration --emitDeclarationOnly --rootDir . --outDir ${DECLARATIONS}`.split(" ");
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", ...emit], { stdio: "inherit" });
 const declarations = readFileSync(join(DECLARATIONS, ENTRY.replace(/ts$/, "d.ts")), "utf8");
 write("index.d.ts", declarations.replaceAll("#built/", "./"));

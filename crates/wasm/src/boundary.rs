@@ -1,15 +1,10 @@
 //! How values cross to and from JavaScript.
 
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 
 /// A plain JavaScript value, or an `Error` to throw.
 pub type Answer = Result<JsValue, JsValue>;
-
-pub fn read<T: DeserializeOwned>(value: JsValue) -> Result<T, JsValue> {
-    Ok(serde_wasm_bindgen::from_value(value)?)
-}
 
 /// The value is the command's JSON. In browsers, one string crosses faster than a call for each field.
 pub fn write(value: &impl Serialize) -> Answer {

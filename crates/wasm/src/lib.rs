@@ -12,9 +12,10 @@ mod present;
 use std::cell::RefCell;
 
 use cyclescope::Analyzer;
+use serde_wasm_bindgen::from_value;
 use wasm_bindgen::prelude::*;
 
-use boundary::{Answer, read, write};
+use boundary::{Answer, write};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"import type * as R from "./report.js";"#;
@@ -31,28 +32,24 @@ fn supply_tables() {
     cyclescope_model::supply_tables(cyclescope_model::TABLES);
 }
 
-fn with_analyzer<T>(work: impl FnOnce(&mut Analyzer) -> T) -> T {
-    ANALYZER.with_borrow_mut(work)
-}
-
 /// Predicts what the request's source costs.
 #[wasm_bindgen(unchecked_return_type = "R.Report")]
 pub fn analyze(#[wasm_bindgen(unchecked_param_type = "R.Loose<R.Request>")] request: JsValue) -> Answer {
-    let request = read(request)?;
-    write(&with_analyzer(|analyzer| analyzer.analyze(&request)))
+    let request = from_value(request)?;
+    write(&ANALYZER.with_borrow_mut(|analyzer| analyzer.analyze(&request)))
 }
 
 /// Sets a state's variants against its compared cores.
 #[wasm_bindgen(unchecked_return_type = "R.Comparison")]
 pub fn compare(#[wasm_bindgen(unchecked_param_type = "R.Loose<R.State>")] state: JsValue) -> Answer {
-    let state = read(state)?;
-    write(&with_analyzer(|analyzer| analyzer.compare(&state)))
+    let state = from_value(state)?;
+    write(&ANALYZER.with_borrow_mut(|analyzer| analyzer.compare(&state)))
 }
 
 /// The machine code of the request's whole source.
 #[wasm_bindgen(unchecked_return_type = "R.Assembly")]
 pub fn assemble(#[wasm_bindgen(unchecked_param_type = "R.Loose<R.Request>")] request: JsValue) -> Answer {
-    write(&cyclescope::assemble(&read(request)?))
+    write(&cyclescope::assemble(&from_value(request)?))
 }
 
 /// What one instruction costs on each of the cores named in `cpu`.

@@ -4,13 +4,13 @@ use cyclescope::Request;
 use cyclescope_report::link::{self, Link};
 use wasm_bindgen::prelude::*;
 
+use crate::ANALYZER;
 use crate::packed::{pack, unpack};
-use crate::with_analyzer;
 
 /// Calls the library's function named `method`. `lookup` is on every core.
 #[wasm_bindgen]
 pub fn answer(method: &str, argument: &[u8]) -> Result<Vec<u8>, JsError> {
-    with_analyzer(|analyzer| match method {
+    ANALYZER.with_borrow_mut(|analyzer| match method {
         "analyze" => pack(&analyzer.analyze(&unpack(argument)?)),
         "compare" => pack(&analyzer.compare(&unpack(argument)?)),
         // The page can read links already, so a state goes back as a link's content.

@@ -4,10 +4,11 @@ use cyclescope_render::present::conditions;
 use cyclescope_render::{Canvas, Chart, Theme};
 use cyclescope_report::link::{self, Link};
 use cyclescope_report::{Analysis, Report, Request, State, View};
+use serde_wasm_bindgen::from_value;
 use wasm_bindgen::prelude::*;
 
-use crate::boundary::{Answer, read, refuse, write};
-use crate::with_analyzer;
+use crate::ANALYZER;
+use crate::boundary::{Answer, refuse, write};
 
 /// One chart of the active variant's first result, as an SVG file.
 #[wasm_bindgen]
@@ -24,7 +25,7 @@ pub fn svg(
         "page" => Theme::Page,
         _ => return Err(refuse(&format!("there is no theme `{theme}`: use auto, light, dark or page"))),
     };
-    let (chart, state): (_, State) = (chart_named(chart)?, read(state)?);
+    let (chart, state): (_, State) = (chart_named(chart)?, from_value(state)?);
     let report = analyze_for(chart.view(), state.request());
     let analysis = first_result(&report)?;
     // Inside a page, the chart stands among the author's own words.
@@ -40,9 +41,9 @@ pub fn markdown(
     #[wasm_bindgen(unchecked_param_type = "R.Loose<R.State>")] state: JsValue,
     link: Option<String>,
 ) -> Result<String, JsValue> {
-    let state: State = read(state)?;
+    let state: State = from_value(state)?;
     let reports = (0..state.variants.len().max(1)).map(|variant| analyze_for(None, state.request_for(variant)));
-    let comparison = state.compares().then(|| with_analyzer(|analyzer| analyzer.compare(&state)));
+    let comparison = state.compares().then(|| ANALYZER.with_borrow_mut(|analyzer| analyzer.compare(&state)));
     Ok(cyclescope_render::state_markdown(&state, &Vec::from_iter(reports), comparison.as_ref(), link.as_deref()))
 }
 
@@ -51,7 +52,7 @@ pub fn markdown(
 pub fn encode_link(
     #[wasm_bindgen(unchecked_param_type = "R.Loose<R.State>")] state: JsValue,
 ) -> Result<String, JsValue> {
-    let mut state: State = read(state)?;
+    let mut state: State = from_value(state)?;
     state.split_cores();
     let report = analyze_for(None, state.request());
     link::encode(&Link::new(state, Some(&report))).map_err(|error| refuse(&error.to_string()))
@@ -65,7 +66,7 @@ pub fn decode_link(address: &str) -> Answer {
 
 fn analyze_for(views: impl IntoIterator<Item = View>, mut request: Request) -> Report {
     request.views.extend(views);
-    with_analyzer(|analyzer| analyzer.analyze(&request))
+    ANALYZER.with_borrow_mut(|analyzer| analyzer.analyze(&request))
 }
 
 fn chart_named(name: &str) -> Result<Chart, JsValue> {
