@@ -3,7 +3,7 @@
 import { transform } from "lightningcss";
 
 /** As docs/hosting.md states them. Lightning CSS wants the major version in the third byte. */
-const OLDEST = { chrome: 111 << 16, firefox: 121 << 16, safari: (16 << 16) | (4 << 8) };
+const OLDEST = { chrome: 117 << 16, firefox: 121 << 16, safari: (16 << 16) | (4 << 8) };
 
 /** @param {string} css */
 export function styleSheet(css) {

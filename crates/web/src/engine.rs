@@ -20,7 +20,7 @@ extern "C" {
 }
 
 /// Why a call gave no result.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(PartialEq)]
 pub enum Failure {
     /// A newer call on the same channel took its place.
     Superseded,

@@ -2,6 +2,7 @@
 
 use cyclescope_document::Arrival;
 use cyclescope_render::present;
+use cyclescope_report::text::capitalised;
 use cyclescope_report::{Diagnostic, Mode, Report};
 use gloo::utils::document;
 use yew::html::Scope;
@@ -9,11 +10,11 @@ use yew::prelude::*;
 
 use super::{App, Message, Overlay};
 use crate::files::FunctionPicker;
-use crate::gallery::Gallery;
+use crate::gallery::gallery;
 use crate::share::ShareDialog;
 use crate::theme;
 use crate::views::{self, Analysed, CorePicker, Explorer, Presenter, Tab, TabBar};
-use crate::widgets::{Icon, Select, Shared, Splitter, button, flag, icon_button, option};
+use crate::widgets::{Icon, Shared, Splitter, button, flag, icon_button, option, select_field};
 
 /// More errors or warnings than this are only counted. The editor marks them all.
 const MOST_PROBLEMS: usize = 5;
@@ -54,7 +55,7 @@ impl App {
             }
             Overlay::Gallery => {
                 let onexample = app.callback(|state| Message::Arrived(Box::new(Arrival::from_state(state))));
-                html! { <Gallery {onexample} ondraft={app.callback(Message::OpenDraft)} {onclose}/> }
+                gallery(onexample, app.callback(Message::OpenDraft), onclose)
             }
             Overlay::Share => html! { <ShareDialog state={self.page.state.clone()} {onclose}/> },
         }
@@ -72,7 +73,7 @@ impl App {
             <section class="results" aria-label="Results" ref={self.results_node.clone()}>
                 <div class="headline">
                     { self.settings(analysis.map(|analysis| analysis.mode)) }
-                    <p class="validation">{ views::shown_core(page).map(|core| format!("{}. {}", core.description(), core.validation())) }</p>
+                    <p class="validation hint">{ views::shown_core(page).map(|core| format!("{}. {}", core.description(), core.validation())) }</p>
                     { Presenter::new(page, report.and_then(Analysed::of)).headline() }
                     { views::arguments(page, analysis) }
                     { self.warnings(report.map(|report| &**report), app) }
@@ -103,6 +104,8 @@ impl App {
             Some(mode) => format!("Auto ({})", mode.keyword()),
             None => "Auto".into(),
         };
+        let modes = Mode::ALL.iter().map(|mode| option(mode.keyword(), capitalised(mode.keyword())));
+        let modes = [option("", automatic)].into_iter().chain(modes);
         let onchange = controls.pick(|state, mode| state.mode = Mode::from_keyword(mode));
         let compare_all = controls.click(|state| {
             state.compared = "all".into();
@@ -115,15 +118,7 @@ impl App {
                 { button("plain", "Compare all", compare_all) }
                 <span class="spacer"/>
                 { views::working_set(&self.page) }
-                <div class="field">
-                    <span aria-hidden="true">{ "Mode" }</span>
-                    <Select label="Mode" value={state.mode.map_or("", Mode::keyword)} {onchange}>
-                        { option("", automatic) }
-                        { option(Mode::Loop.keyword(), "Loop") }
-                        { option(Mode::Inline.keyword(), "Inline") }
-                        { option(Mode::Unrolled.keyword(), "Unrolled") }
-                    </Select>
-                </div>
+                { select_field("Mode", state.mode.map_or("", Mode::keyword).into(), onchange, modes.collect()) }
             </div>
         }
     }

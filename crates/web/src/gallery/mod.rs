@@ -16,15 +16,7 @@ pub fn opening() -> State {
     EXAMPLES[0].state()
 }
 
-#[derive(PartialEq, Properties)]
-pub struct GalleryProps {
-    pub onexample: Callback<State>,
-    pub ondraft: Callback<DraftId>,
-    pub onclose: Callback<()>,
-}
-
-#[component]
-pub fn Gallery(GalleryProps { onexample, ondraft, onclose }: &GalleryProps) -> Html {
+pub fn gallery(onexample: Callback<State>, ondraft: Callback<DraftId>, onclose: Callback<()>) -> Html {
     html! {
         <Dialog title="Examples" {onclose}>
             <ul class="gallery">

@@ -18,12 +18,9 @@ use forms::{Form, produce};
 use options::{change, options};
 use output::Output;
 
-/// The properties of [`ShareDialog`].
 #[derive(PartialEq, Properties)]
 pub struct ShareDialogProps {
-    /// What to share.
     pub state: Shared<State>,
-    /// Called when the user closes the dialog.
     pub onclose: Callback<()>,
 }
 
@@ -56,7 +53,7 @@ pub fn ShareDialog(ShareDialogProps { state, onclose }: &ShareDialogProps) -> Ht
         Some((_, Err(message))) => html! { <p class="share-fault" role="alert">{ message }</p> },
         None => html! { <p class="share-waiting">{ "Preparing…" }</p> },
     };
-    let selected = Form::ALL.iter().position(|(form, ..)| *form == choices.form).unwrap_or_default();
+    let selected = choices.form as usize;
     let (_, title, purpose) = Form::ALL[selected];
     let titles = Form::ALL.iter().map(|&(_, title, _)| title.into()).collect();
     html! {

@@ -2,10 +2,12 @@
 
 use cyclescope_render::Chart;
 use cyclescope_report::State;
+use cyclescope_report::text::capitalised;
 use yew::prelude::*;
 
 use super::choices::{Choices, views};
 use super::forms::Form;
+use crate::controls::toggle_in;
 use crate::widgets::{Select, option, toggle, value_of};
 
 /// The controls for `choices`.
@@ -43,9 +45,9 @@ pub fn options(state: &State, choices: &UseStateHandle<Choices>) -> Html {
         </div>
             if form.is_live() {
                 <div class="share-row" role="group" aria-label="Views">
-                    <span class="share-note" aria-hidden="true">{ "Views" }</span>
+                    <span class="hint" aria-hidden="true">{ "Views" }</span>
                     for view in views() {
-                        { toggle(title(view), display.views.contains(&view), change(choices, move |it, _| flip(&mut it.display.views, view))) }
+                        { toggle(title(view), display.views.contains(&view), change(choices, move |it, _| toggle_in(&mut it.display.views, view))) }
                     }
                 </div>
             }
@@ -63,16 +65,6 @@ pub fn change<E: 'static>(choices: &UseStateHandle<Choices>, edit: impl Fn(&mut 
     })
 }
 
-fn flip(views: &mut Vec<&'static str>, view: &'static str) {
-    match views.iter().position(|&shown| shown == view) {
-        Some(index) => drop(views.remove(index)),
-        None => views.push(view),
-    }
-}
-
 fn title(view: &str) -> String {
-    match view {
-        "pass" => "One pass".into(),
-        _ => view[..1].to_ascii_uppercase() + &view[1..],
-    }
+    capitalised(if view == "pass" { "one pass" } else { view })
 }

@@ -25,7 +25,6 @@ const LONG_LINK: usize = 4000;
 /// An iframe's height until the preview has reported one.
 const USUAL_HEIGHT: u32 = 600;
 
-/// The properties of [`Output`].
 #[derive(PartialEq, Properties)]
 pub struct OutputProps {
     pub form: Form,
@@ -74,7 +73,7 @@ pub fn Output(OutputProps { form, product }: &OutputProps) -> Html {
                 }
                 <span role="status">{ &*status }</span>
                 if *form == Form::Link {
-                    <span class="share-note">
+                    <span class="hint">
                         { text.len() }{ " characters" }
                         if text.len() > LONG_LINK { { ": some chat and mail programs will cut it off" } }
                     </span>

@@ -3,7 +3,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use cyclescope_render::{Canvas, Chart as Kind, Element, Node, Theme, dependencies_between, port_bars, port_targets};
+use cyclescope_render::{Canvas, Chart as Kind, Curves, Element, Node, Theme};
+use cyclescope_render::{dependencies_between, port_bars, port_targets};
 use yew::prelude::*;
 use yew::virtual_dom::{AttributeOrProperty, Attributes, VTag};
 
@@ -110,6 +111,20 @@ pub fn Chart(ChartProps { kind, analysis, is_typing }: &ChartProps) -> Html {
             <div ref={frame} class="chart">{ picture.map(Html::from) }</div>
         </div>
     }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct CurvesProps {
+    pub curves: Curves,
+}
+
+/// The curves of several variants, drawn for the room that there is.
+#[component]
+pub fn CurvesChart(CurvesProps { curves }: &CurvesProps) -> Html {
+    let frame = use_node_ref();
+    let canvas = canvas(use_width(&frame));
+    let picture = curves.picture(&canvas).filter(|_| canvas.width > 0);
+    html! { <div ref={frame} class="chart">{ picture.as_ref().map(element) }</div> }
 }
 
 #[derive(Clone, PartialEq, Properties)]

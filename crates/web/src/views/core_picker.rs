@@ -28,14 +28,11 @@ pub(super) fn by_vendor(cores: &[CoreInfo]) -> impl Iterator<Item = &[CoreInfo]>
     cores.chunk_by(|one, other| one.vendor == other.vendor)
 }
 
-/// The properties of [`CorePicker`].
 #[derive(PartialEq, Properties)]
 pub struct CorePickerProps {
-    /// The cores on offer.
     pub cores: Shared<[CoreInfo]>,
     /// The id of the chosen one.
     pub chosen: String,
-    /// The way to choose another.
     pub controls: Controls,
 }
 

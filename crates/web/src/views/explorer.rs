@@ -16,10 +16,8 @@ const MOST_OFFERS: usize = 60;
 /// In the tab's setting, it parts the search from the form that was picked among its matches.
 const PICKED: char = '\n';
 
-/// The properties of [`Explorer`].
 #[derive(PartialEq, Properties)]
 pub struct ExplorerProps {
-    /// The page.
     pub page: Page,
     /// The analysis whose instructions are on offer.
     pub analysis: Option<Analysed>,
@@ -86,7 +84,7 @@ fn use_lookup(channel: &'static str, query: &str) -> Shared<LookupReport> {
     (*answer).clone()
 }
 
-fn costs(page: &Page, answer: &Shared<LookupReport>) -> Html {
+fn costs(page: &Page, answer: &LookupReport) -> Html {
     let name = |id: &str| named(&page.cores, id).map_or(id, |core| &core.name).to_string();
     let costs = present::lookup(answer, Medium::Page, &name, shown_core(page).map(|core| &*core.id));
     costs.map(|costs| Presenter::new(page, None).section(costs)).unwrap_or_default()

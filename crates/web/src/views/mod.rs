@@ -37,11 +37,6 @@ impl Analysed {
     pub fn of(report: &Shared<Report>) -> Option<Self> {
         report.results.first().map(|_| Self(report.clone()))
     }
-
-    /// The whole report.
-    pub fn report(&self) -> &Report {
-        &self.0
-    }
 }
 
 impl std::ops::Deref for Analysed {
@@ -55,11 +50,8 @@ impl std::ops::Deref for Analysed {
 /// What every view may need besides its report.
 #[derive(Clone, PartialEq)]
 pub struct Page {
-    /// The state.
     pub state: Shared<State>,
-    /// The cores on offer.
     pub cores: Shared<[CoreInfo]>,
-    /// The way to change the state.
     pub controls: Controls,
     /// Whether the last change was a keystroke, whose frame should wait for as little as it can.
     pub is_typing: bool,

@@ -8,11 +8,11 @@ use cyclescope_render::{Chart as Kind, html as drawing};
 use cyclescope_report::{Path, WhatIf};
 use yew::prelude::*;
 
-use super::chart::{Chart, Group, node};
+use super::chart::{Chart, CurvesChart, Group, node};
 use super::table::table;
 use super::{Analysed, Page, Tab, regions, timeline, what_if};
 use crate::controls::Controls;
-use crate::widgets::{Select, Shared, flag, option, section, toggle, use_lagging};
+use crate::widgets::{Shared, flag, option, section, select_field, toggle, use_lagging};
 
 /// What controls and charts need. It holds no source, so keys that only lead from one error to the next leave it equal.
 #[derive(Clone, PartialEq)]
@@ -95,7 +95,7 @@ impl Presenter {
                     table(rows, Self { analysis: None, is_typing: false, ..self.clone() })
                 }
                 (Content::Chart(kind), Some(analysis)) => self.chart(kind, analysis),
-                (Content::Curves(curves), _) => html! { <super::work::CurvesChart {curves}/> },
+                (Content::Curves(curves), _) => html! { <CurvesChart {curves}/> },
                 (content, _) => html! { <Group element={Rc::new(drawing::content(&content))}/> },
             };
             html! { <key={key}>{ content }</> }
@@ -164,18 +164,9 @@ impl Presenter {
         };
         let value = self.align.map(|align| align.to_string()).unwrap_or_default();
         let onchange = self.controls.pick(|state, align| state.variant_mut().align = align.parse().ok());
-        html! {
-            <>
-                <div {onclick}>{ chart }</div>
-                <div class="field">
-                    <span aria-hidden="true">{ "Offset" }</span>
-                    <Select label="Offset" {value} {onchange}>
-                        { option("", "As in the input") }
-                        { for (0..64).map(|align: u32| option(align.to_string(), align.to_string())) }
-                    </Select>
-                </div>
-            </>
-        }
+        let offsets = (0..64).map(|align: u32| option(align.to_string(), align.to_string()));
+        let options = [option("", "As in the input")].into_iter().chain(offsets).collect();
+        html! { <><div {onclick}>{ chart }</div>{ select_field("Offset", value.into(), onchange, options) }</> }
     }
 }
 

@@ -6,12 +6,10 @@ use super::Tab;
 use crate::controls::Controls;
 use crate::widgets::{TabList, tab};
 
-/// The properties of [`TabBar`].
 #[derive(PartialEq, Properties)]
 pub struct TabBarProps {
     /// The state's view.
     pub view: String,
-    /// The way to open another.
     pub controls: Controls,
 }
 

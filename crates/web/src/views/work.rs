@@ -1,13 +1,12 @@
-//! The fields that say what the job is: a call's arguments and an iteration's elements. Also the chart of several calls.
+//! The fields that say what the job is: a call's arguments and an iteration's elements.
 
-use cyclescope_render::{Curves, present};
+use cyclescope_render::present;
 use cyclescope_report::text::number;
 use cyclescope_report::{Analysis, Argument, Comparison};
 use yew::prelude::*;
 
 use super::Page;
-use super::chart::{canvas, element};
-use crate::widgets::{section, use_width};
+use crate::widgets::section;
 
 /// A field for each argument of the analysed function. Those with a value stay while an error leaves no analysis.
 pub fn arguments(page: &Page, analysis: Option<&Analysis>) -> Html {
@@ -63,11 +62,8 @@ pub fn elements(page: &Page, analysis: &Analysis) -> Html {
         Some(_) => "Compare judges variants for equal work.",
         None => "Compare judges variants for equal work. Paste a whole function to see the cost of a call.",
     };
-    section(
-        "Elements per iteration",
-        lead,
-        html! { <div class="arguments">{ field }<span class="hint">{ basis }</span></div> },
-    )
+    let body = html! { <div class="arguments">{ field }<span class="hint">{ basis }</span></div> };
+    section("Elements per iteration", lead, body)
 }
 
 /// The same for each variant of a comparison.
@@ -83,18 +79,4 @@ pub fn compared_elements(page: &Page, comparison: Option<&Comparison>) -> Html {
             { section("Elements per iteration", lead, html! { <div class="arguments">{ for fields }</div> }) }
         }
     }
-}
-
-#[derive(PartialEq, Properties)]
-pub struct CurvesProps {
-    pub curves: Curves,
-}
-
-/// The cost of each variant's call against its count, drawn for the room that there is.
-#[component]
-pub fn CurvesChart(CurvesProps { curves }: &CurvesProps) -> Html {
-    let frame = use_node_ref();
-    let canvas = canvas(use_width(&frame));
-    let picture = curves.picture(&canvas).filter(|_| canvas.width > 0);
-    html! { <div ref={frame} class="chart">{ picture.as_ref().map(element) }</div> }
 }

@@ -5,14 +5,11 @@ use yew::prelude::*;
 
 use super::{Icon, icon_button};
 
-/// The properties of [`Dialog`].
 #[derive(PartialEq, Properties)]
 pub struct DialogProps {
     /// Its heading and accessible name.
     pub title: AttrValue,
-    /// Called when the user closes it.
     pub onclose: Callback<()>,
-    /// Its content.
     pub children: Html,
 }
 

@@ -7,15 +7,11 @@ use yew::prelude::*;
 pub struct Icon(&'static str);
 
 impl Icon {
-    /// A plus sign.
     pub const ADD: Self = Self("M8 3v10M3 8h10");
-    /// A cross.
     pub const CLOSE: Self = Self("M4 4l8 8M12 4l-8 8");
     /// A circle, half of it hatched.
     pub const THEME: Self = Self("M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2v12M8 5h5M8 8h6M8 11h5");
-    /// A minus sign.
     pub const SUBTRACT: Self = Self("M3 8h10");
-    /// A magnifying glass.
     pub const SEARCH: Self = Self("M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9M10.3 10.3 14 14");
 
     /// The icon, hidden from screen readers.

@@ -16,7 +16,7 @@ use yew::prelude::*;
 
 pub use dialog::Dialog;
 pub use icon::Icon;
-pub use select::{Select, option};
+pub use select::{Select, option, select_field};
 pub use splitter::Splitter;
 pub use tabs::{TabList, tab, tabs};
 
@@ -24,7 +24,6 @@ pub use tabs::{TabList, tab, tabs};
 pub struct Shared<T: ?Sized>(pub Rc<T>);
 
 impl<T> Shared<T> {
-    /// Shares `value`.
     pub fn new(value: T) -> Self {
         Self(Rc::new(value))
     }
@@ -100,7 +99,6 @@ pub fn use_lagging<T: Clone + PartialEq + 'static>(value: &T, lags: bool) -> T {
     shown.borrow().clone()
 }
 
-/// A button with text.
 pub fn button(class: &'static str, text: impl Into<AttrValue>, onclick: Callback<MouseEvent>) -> Html {
     html! { <button type="button" {class} {onclick}>{ text.into() }</button> }
 }
@@ -123,7 +121,7 @@ pub fn entry(code: String, remark: String, onclick: Callback<MouseEvent>) -> Htm
 
 /// A titled part of a view. `lead` says how to read it.
 pub fn section(title: impl Into<AttrValue>, lead: impl Into<AttrValue>, body: Html) -> Html {
-    html! { <section class="part"><header><h3>{ title.into() }</h3><p>{ lead.into() }</p></header>{ body }</section> }
+    html! { <section class="part"><header><h3>{ title.into() }</h3><p class="hint">{ lead.into() }</p></header>{ body }</section> }
 }
 
 /// The value of an ARIA state.

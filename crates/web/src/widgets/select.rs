@@ -3,16 +3,13 @@
 use web_sys::HtmlSelectElement;
 use yew::prelude::*;
 
-/// The properties of [`Select`].
 #[derive(PartialEq, Properties)]
 pub struct SelectProps {
     /// Its accessible name.
     pub label: AttrValue,
     /// The value of the selected option.
     pub value: AttrValue,
-    /// Called when the user picks an option.
     pub onchange: Callback<Event>,
-    /// The options.
     pub children: Html,
 }
 
@@ -28,6 +25,11 @@ pub fn Select(SelectProps { label, value, onchange, children }: &SelectProps) ->
         }
     });
     html! { <select ref={node} aria-label={label} {onchange}>{ children }</select> }
+}
+
+/// A [`Select`] with its label in sight.
+pub fn select_field(label: &'static str, value: AttrValue, onchange: Callback<Event>, options: Html) -> Html {
+    html! { <div class="field"><span aria-hidden="true">{ label }</span><Select {label} {value} {onchange}>{ options }</Select></div> }
 }
 
 /// An option of a [`Select`].

@@ -29,12 +29,10 @@ pub fn tab(title: AttrValue, panel: &'static str, is_selected: bool, onclick: Ca
     }
 }
 
-/// The properties of [`TabList`].
 #[derive(PartialEq, Properties)]
 pub struct TabListProps {
     /// Its accessible name.
     pub label: &'static str,
-    /// The index of the selected tab.
     pub selected: usize,
     /// The tabs, which may be in groups.
     pub children: Html,

@@ -34,13 +34,8 @@ impl Scale {
         // Behind a slow chain, uops queue for hundreds of cycles. Then the picture opens on the cycles in which they run.
         let is_queueing = fit < NARROWEST_FIT && is_steady;
         let still_fits = |&steps: &i32| is_queueing && ZOOM_STEP.powi(steps) * (busy_span + LEAD_IN) <= span;
-        Self {
-            analysis: analysis.clone(),
-            span,
-            room,
-            fit,
-            opening_zoom: (1..).take_while(still_fits).last().unwrap_or(0),
-        }
+        let opening_zoom = (1..).take_while(still_fits).last().unwrap_or(0);
+        Self { analysis: analysis.clone(), span, room, fit, opening_zoom }
     }
 
     pub fn rows(&self) -> &[TimelineRow] {
