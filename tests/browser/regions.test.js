@@ -97,4 +97,10 @@ test("branches that share a line each have their own row in the path, and are ch
   const odds = (nth) => playground.view.getByLabel(`Percent taken on instruction ${nth} of line 1`);
   await playground.enter(odds(2), "10");
   assert.deepEqual([await odds(2).inputValue(), await odds(4).inputValue()], ["10", "100"]);
+
+  const margin = playground.page.locator(".cm-path");
+  await playground.enter(margin.locator("input").first(), "20");
+  await margin.locator("span").nth(1).click();
+  await playground.settle();
+  assert.deepEqual([await odds(2).inputValue(), await odds(4).inputValue()], ["20", "50"]);
 });

@@ -14,14 +14,15 @@ export interface Annotations {
 
 interface Switch {
   line: number;
+  nth: number;
   on: boolean;
   title: string;
   /** How often a branch that has a choice is taken. */
   odds?: { percent: string; title: string };
 }
 
-/** Sends the branch or call on a line the other way or, given what the user typed, sets how often it is taken. */
-export type Direct = (line: number, percent?: string) => void;
+/** Sends the branch or call at an `Anchor` the other way or, given what the user typed, sets how often it is taken. */
+export type Direct = (line: number, nth: number, percent?: string) => void;
 
 /** `ignored` has a line, a column and a length for each span. It is flat because a log can have a hundred thousand. */
 type Marks = Annotations & { ignored: Uint32Array };
@@ -40,13 +41,14 @@ class SwitchMarker extends GutterMarker {
   }
 
   override eq({ state }: SwitchMarker): boolean {
-    const [ours, theirs] = [this.state.odds, state.odds];
-    return this.state.title === state.title && ours?.percent === theirs?.percent && ours?.title === theirs?.title;
+    const look = ({ nth, title, odds }: Switch) => `${nth} ${title} ${odds?.percent} ${odds?.title}`;
+    return look(this.state) === look(state);
   }
 
   override toDOM(): Node {
-    const { on, title, odds } = this.state;
+    const { nth, on, title, odds } = this.state;
     const marker = document.createElement("div");
+    marker.dataset.nth = String(nth);
     marker.append(Object.assign(document.createElement("span"), { className: on ? "on" : "", title }));
     if (odds) {
       // The gutter is hidden from screen readers, and the Regions tab has the same field for the keyboard.
@@ -147,13 +149,17 @@ const placed = StateField.define<Placed>({
 });
 
 /** Calls `flip` with the number of the line at `position`, if that line has a switch. */
-export function flipAt(view: EditorView, position: number, flip: Direct): boolean {
+export function flipAt(view: EditorView, position: number, flip: Direct, nth = 0): boolean {
   const { from, number } = view.state.doc.lineAt(position);
   const found = view.state.field(placed).switches.iter(from);
   if (found.value === null || found.from !== from) return false;
-  flip(number);
+  flip(number, nth);
   return true;
 }
+
+/** Which of its line's instructions a part of the gutter stands for. */
+const nthOf = (target: EventTarget | null) =>
+  Number((target as Element).closest("[data-nth]")?.getAttribute("data-nth") ?? 0);
 
 export function annotations(direct: Direct): Extension {
   return [
@@ -162,9 +168,11 @@ export function annotations(direct: Direct): Extension {
       class: "cm-path",
       markers: (view) => view.state.field(placed).switches,
       domEventHandlers: {
-        click: (view, { from }, { target }) => !(target instanceof HTMLInputElement) && flipAt(view, from, direct),
+        click: (view, { from }, { target }) =>
+          !(target instanceof HTMLInputElement) && flipAt(view, from, direct, nthOf(target)),
         change: (view, { from }, { target }) => {
-          if (target instanceof HTMLInputElement) direct(view.state.doc.lineAt(from).number, target.value);
+          if (target instanceof HTMLInputElement)
+            direct(view.state.doc.lineAt(from).number, nthOf(target), target.value);
           return true;
         },
       },

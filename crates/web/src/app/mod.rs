@@ -12,7 +12,7 @@ use std::rc::Rc;
 use cyclescope_document::drafts::DraftId;
 use cyclescope_document::{Answer, Answers, Arrival, Change, Document, Session};
 use cyclescope_report::link::Link;
-use cyclescope_report::{Anchor, CoreInfo, State};
+use cyclescope_report::{CoreInfo, State};
 use gloo::events::EventListener;
 use gloo::utils::window;
 use web_sys::File;
@@ -235,9 +235,8 @@ impl App {
             }
             EditorEvent::Selected(lines) => std::mem::replace(&mut self.selection, lines) != lines,
             EditorEvent::Focused(has_focus) => std::mem::replace(&mut self.editor_has_focus, has_focus) != has_focus,
-            EditorEvent::Directed(line, typed) => {
+            EditorEvent::Directed(anchor, typed) => {
                 let Some(path) = self.answers.shown().and_then(|report| report.path.clone()) else { return false };
-                let anchor = Anchor { line, nth: 0 };
                 let direct = |state: &mut State| views::direct(state.variant_mut(), &path, anchor, typed.as_deref());
                 self.change(context, Change::Setting, |document| document.change(direct));
                 true

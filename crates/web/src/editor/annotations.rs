@@ -17,6 +17,7 @@ pub struct Annotations<'a> {
 #[derive(Serialize)]
 struct Switch {
     line: u32,
+    nth: u32,
     on: bool,
     title: String,
     odds: Option<Odds>,
@@ -32,6 +33,7 @@ impl<'a> Annotations<'a> {
     pub fn of(report: &'a Report) -> Self {
         let switches = report.path.iter().flat_map(switches).map(|switch| Switch {
             line: switch.anchor.line,
+            nth: switch.anchor.nth,
             on: switch.on,
             title: format!("{}. Click, or press Alt+Enter, to change that.", switch.status),
             odds: switch.odds.map(|(percent, basis)| Odds {

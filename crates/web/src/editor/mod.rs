@@ -3,7 +3,7 @@
 mod annotations;
 
 use cyclescope_document::Edit;
-use cyclescope_report::Report;
+use cyclescope_report::{Anchor, Report};
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
 use yew::Callback;
@@ -41,8 +41,8 @@ pub enum EditorEvent {
     Selected(Option<[u32; 2]>),
     /// Came to the editor, or left it.
     Focused(bool),
-    /// Asked for the branch or call on this line to go the other way, or typed how often it is taken.
-    Directed(u32, Option<String>),
+    /// Asked for this branch or call to go the other way, or typed how often it is taken.
+    Directed(Anchor, Option<String>),
 }
 
 impl Editor {
@@ -55,8 +55,8 @@ impl Editor {
         let selected = Closure::<dyn Fn(u32, u32)>::new(move |first, last| {
             on_select.emit(EditorEvent::Selected((first < last).then_some([first, last])));
         });
-        let direct = Closure::<dyn Fn(u32, Option<String>)>::new(move |line, percent| {
-            events.emit(EditorEvent::Directed(line, percent));
+        let direct = Closure::<dyn Fn(u32, u32, Option<String>)>::new(move |line, nth, percent| {
+            events.emit(EditorEvent::Directed(Anchor { line, nth }, percent));
         });
         Self::new(parent, variant, text, edited.into_js_value(), selected.into_js_value(), direct.into_js_value())
     }
