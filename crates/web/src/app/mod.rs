@@ -21,7 +21,7 @@ use yew::prelude::*;
 use crate::controls::{self, Controls};
 use crate::editor::{Editor, EditorEvent};
 use crate::session::{self, drafts};
-use crate::views::{Page, Tab};
+use crate::views::{self, Page, Tab};
 use crate::widgets::Shared;
 use crate::{engine, files, theme};
 use asking::Asker;
@@ -207,7 +207,7 @@ impl Component for App {
             && let Some(parent) = self.editor_node.cast()
         {
             let (state, events) = (&self.page.state, context.link().callback(Message::Editor));
-            self.editor = Some(Editor::new(&parent, self.document.active(), &state.variant().source, events));
+            self.editor = Some(Editor::inside(&parent, self.document.active().0, &state.variant().source, events));
             // A brief analysis may have ended before there was an editor to mark up.
             self.mark_up();
         }
@@ -235,12 +235,9 @@ impl App {
             }
             EditorEvent::Selected(lines) => std::mem::replace(&mut self.selection, lines) != lines,
             EditorEvent::Focused(has_focus) => std::mem::replace(&mut self.editor_has_focus, has_focus) != has_focus,
-            EditorEvent::Directed(line, typed) => {
+            EditorEvent::Directed(anchor, typed) => {
                 let Some(path) = self.answers.shown().and_then(|report| report.path.clone()) else { return false };
-                let direct = |state: &mut State| match &typed {
-                    Some(percent) => crate::views::set_odds(state.variant_mut(), &path, line, percent),
-                    None => state.variant_mut().reverse(&path, line),
-                };
+                let direct = |state: &mut State| views::direct(state.variant_mut(), &path, anchor, typed.as_deref());
                 self.change(context, Change::Setting, |document| document.change(direct));
                 true
             }

@@ -9,6 +9,7 @@ mod presenter;
 mod regions;
 mod tab;
 mod tab_bar;
+mod table;
 mod timeline;
 mod what_if;
 mod work;
@@ -22,7 +23,7 @@ pub use core_picker::{CorePicker, shown_core};
 pub use explorer::Explorer;
 pub use memory::working_set;
 pub use presenter::{Presenter, prose};
-pub use regions::{regions, set_odds, switches};
+pub use regions::{direct, regions};
 pub use tab::Tab;
 pub use tab_bar::TabBar;
 pub use work::arguments;
@@ -35,11 +36,6 @@ impl Analysed {
     /// `report`, if it has a result.
     pub fn of(report: &Shared<Report>) -> Option<Self> {
         report.results.first().map(|_| Self(report.clone()))
-    }
-
-    /// The whole report.
-    pub fn report(&self) -> &Report {
-        &self.0
     }
 }
 
@@ -54,11 +50,8 @@ impl std::ops::Deref for Analysed {
 /// What every view may need besides its report.
 #[derive(Clone, PartialEq)]
 pub struct Page {
-    /// The state.
     pub state: Shared<State>,
-    /// The cores on offer.
     pub cores: Shared<[CoreInfo]>,
-    /// The way to change the state.
     pub controls: Controls,
     /// Whether the last change was a keystroke, whose frame should wait for as little as it can.
     pub is_typing: bool,
