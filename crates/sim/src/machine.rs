@@ -10,13 +10,6 @@ use crate::{Cycle, Event, Pipeline, Program, Role, Stall};
 /// The clock starts here, so that cycle 0 means "long ago" even after a delay is added to it.
 const START: Cycle = 1 << 16;
 
-/// Spreads `rate` mispredictions evenly over each 1,000 iterations.
-#[cold]
-#[inline(never)]
-fn is_mispredicted(rate: u32, iteration: u32) -> bool {
-    (iteration % 1000 + 1) * rate % 1000 < rate
-}
-
 /// The parts of a machine that have buffers.
 #[derive(Default)]
 pub(crate) struct Units {
@@ -74,7 +67,6 @@ pub(crate) struct Machine<'a, const OBSERVED: bool> {
     pub cycle: Cycle,
     position: u32,
     limited: u32,
-    last_retired: Cycle,
     /// When the front end has recovered from the latest misprediction.
     recovered: Cycle,
     /// The cycles that the caches have spent on streams so far.
@@ -107,7 +99,6 @@ impl<'a, const OBSERVED: bool> Machine<'a, OBSERVED> {
             cycle: START - 1,
             position: pipeline.rename.width,
             limited: 0,
-            last_retired: 0,
             recovered: 0,
             transferred: 0.0,
             stall: None,
@@ -117,7 +108,7 @@ impl<'a, const OBSERVED: bool> Machine<'a, OBSERVED> {
     /// When all that has been renamed is done.
     #[inline(always)]
     pub fn end(&self) -> Cycle {
-        self.last_retired.max(self.store_buffer.cycle).max(self.cycle)
+        self.retired.back(1).max(self.store_buffer.cycle).max(self.cycle)
     }
 
     /// A digest of the state at the end of an iteration, relative to the current cycle.
@@ -153,9 +144,8 @@ impl<'a, const OBSERVED: bool> Machine<'a, OBSERVED> {
             self.position += 1;
 
             let retire = &pipeline.retire;
-            let retired = (completed + retire.delay).max(self.last_retired).max(self.retired.back(retire.width) + 1);
+            let retired = (completed + retire.delay).max(self.retired.back(1)).max(self.retired.back(retire.width) + 1);
             self.retired.push(retired);
-            self.last_retired = retired;
             if OBSERVED {
                 self.report(slot, delivered, observer);
             }
@@ -175,16 +165,14 @@ impl<'a, const OBSERVED: bool> Machine<'a, OBSERVED> {
             (self.position + slot.places > rename.width) | (self.limited + slot.limited > rename.limited_width);
         let mut cycle = self.cycle + Cycle::from(no_room);
         if OBSERVED {
-            self.move_to(cycle);
             self.stall = None;
-            self.wait(self.recovered, Stall::Misprediction);
+            cycle = self.later(cycle, self.recovered, Stall::Misprediction);
             // Prefetchers run ahead, so streams only set a floor for the rate. A run that is not watched adds that last.
             let transfer = self.program.slots[slot.index as usize].transfer;
             if transfer > 0.0 && self.iteration > 0 {
                 self.transferred += f64::from(transfer);
-                self.wait(START + self.transferred as Cycle, Stall::Bandwidth);
+                cycle = self.later(cycle, START + self.transferred as Cycle, Stall::Bandwidth);
             }
-            cycle = self.cycle;
         }
         cycle = self.later(cycle, delivered + 1, Stall::FrontEnd);
         cycle = self.later(cycle, self.retired.back(pipeline.retire.reorder_buffer) + 1, Stall::ReorderBuffer);
@@ -193,7 +181,7 @@ impl<'a, const OBSERVED: bool> Machine<'a, OBSERVED> {
                 cycle = self.later(cycle, self.store_buffer.free_at(&pipeline.store_commit), Stall::StoreBuffer);
             }
             if slot.serializing {
-                cycle = self.later(cycle, self.last_retired, Stall::Serialization);
+                cycle = self.later(cycle, self.retired.back(1), Stall::Serialization);
             }
             if self.prepared.limits_moves {
                 self.shared_registers.overwrite(self.program.slots[slot.index as usize].overwrites, cycle);
@@ -205,12 +193,13 @@ impl<'a, const OBSERVED: bool> Machine<'a, OBSERVED> {
     #[inline(always)]
     fn after_unusual(&mut self, slot: &PreparedSlot, completed: Cycle) {
         if let Some(store) = &slot.store {
-            self.store_buffer.commit(&self.pipeline.store_commit, store, self.iteration, self.last_retired);
+            self.store_buffer.commit(&self.pipeline.store_commit, store, self.iteration, self.retired.back(1));
         }
         if slot.ends_cycle {
             self.position = self.pipeline.rename.width;
         }
-        if slot.mispredictions > 0 && is_mispredicted(slot.mispredictions.into(), self.iteration) {
+        let rate = u32::from(slot.mispredictions);
+        if rate > 0 && (self.iteration % 1000 + 1) * rate % 1000 < rate {
             self.recovered = completed + self.pipeline.rename.misprediction_refill;
             self.front_end.redirect(self.recovered - 2);
         }
@@ -232,8 +221,8 @@ impl<'a, const OBSERVED: bool> Machine<'a, OBSERVED> {
     }
 
     #[inline(always)]
-    fn wait(&mut self, until: Cycle, reason: Stall) {
-        let cycle = self.later(self.cycle, until, reason);
+    fn wait_for_scheduler(&mut self, until: Cycle) {
+        let cycle = self.later(self.cycle, until, Stall::Scheduler);
         self.move_to(cycle);
     }
 
@@ -310,15 +299,13 @@ impl<'a, const OBSERVED: bool> Machine<'a, OBSERVED> {
     fn admit(&mut self, uop: &PreparedUop) -> Cycle {
         if uop.queued {
             let queue = &self.pipeline.dispatch.vector_queue;
-            self.wait(self.dequeued.back(queue.size), Stall::Scheduler);
+            self.wait_for_scheduler(self.dequeued.back(queue.size));
             let admitted = self.schedulers[1].admit(uop.ports, self.cycle);
             self.dequeued.push(admitted);
             admitted + queue.delay
         } else {
             let admitted = self.schedulers[0].admit(uop.ports, self.cycle);
-            if admitted > self.cycle {
-                self.wait(admitted, Stall::Scheduler);
-            }
+            self.wait_for_scheduler(admitted);
             admitted
         }
     }
@@ -333,7 +320,7 @@ impl<'a, const OBSERVED: bool> Machine<'a, OBSERVED> {
                 fetched: self.front_end.fetched.saturating_sub(START),
                 decoded: delivered.saturating_sub(START),
                 stall: self.stall.take(),
-                retired: self.last_retired - START,
+                retired: self.retired.back(1) - START,
                 ..event
             });
         }

@@ -2,7 +2,6 @@
 
 use crate::back_end::Schedulers;
 use crate::front_end::Supply;
-use crate::pipeline::Rule;
 use crate::program::widen;
 use crate::{Access, Pipeline, Ports, Program, Role, Slot, Uop};
 use std::ops::Range;
@@ -54,8 +53,6 @@ pub(crate) struct PreparedUop {
     /// The number of its set of ports in its schedulers.
     pub port_set: u16,
     pub ports: Ports,
-    /// How it gets one of those.
-    pub rule: Rule,
     pub latency: u16,
     /// Few uops have more than two; the rest are in [`Prepared::more_edges`].
     pub edges: [Edge; 2],
@@ -119,7 +116,7 @@ impl Prepared {
         let dispatch = pipeline.dispatch.for_uops(program.uops.iter().map(|uop| uop.ports));
         for (index, uop) in program.uops.iter().enumerate() {
             let queued = uop.ports & pipeline.dispatch.vector_queue.ports != 0;
-            let (port_set, rule) = schedulers[usize::from(queued)].enrol(&dispatch, uop);
+            let port_set = schedulers[usize::from(queued)].enrol(&dispatch, uop) as u16;
             let (needs, first) = (self.needs(uop, pipeline), self.more_edges.len() as u32);
             let mut edges = [Edge::NONE; 2];
             for input in program.inputs_of(uop) {
@@ -137,7 +134,6 @@ impl Prepared {
                 needs,
                 queued,
                 port_set,
-                rule,
                 ports: uop.ports,
                 latency,
                 edges,
@@ -235,6 +231,7 @@ impl Prepared {
             Role::Load(access) if access.may_split() => access.period(),
             _ => 1,
         });
+        // A branch that is always mispredicted does the same in every iteration.
         let branches = program.slots.iter().filter(|slot| (1..1000).contains(&slot.mispredictions)).map(|_| 1000);
         data.chain(branches).fold(1, u32::max)
     }

@@ -61,8 +61,8 @@ impl Schedulers {
         self.rotations.extend(rings.iter().map(Rotation::new));
     }
 
-    /// Takes note of a uop of the program, and returns the number of its set of ports and the rule for choosing one.
-    pub fn enrol(&mut self, dispatch: &Dispatch, uop: &Uop) -> (u16, Rule) {
+    /// Takes note of a uop of the program, and returns the number of its set of ports.
+    pub fn enrol(&mut self, dispatch: &Dispatch, uop: &Uop) -> usize {
         let ports = uop.ports;
         let set = self.port_sets.iter().position(|set| set.ports == ports).unwrap_or_else(|| {
             let (choice, ring) = (dispatch.choice_for(ports), dispatch.ring_of(ports).unwrap_or(0));
@@ -75,7 +75,7 @@ impl Schedulers {
         if ports != 0 && !matches!(uop.role, Role::Move { .. }) {
             self.port_sets[set].demand += 1 + u32::from(uop.blocks_port);
         }
-        (set as u16, self.port_sets[set].choice.rule)
+        set
     }
 
     /// The cycles that an iteration's uops need on the set of ports that they crowd most.
@@ -90,9 +90,6 @@ impl Schedulers {
     /// A digest of how many uops wait for each port, and of whose turn it is.
     #[inline]
     pub fn fingerprint(&self) -> u64 {
-        if self.port_sets.is_empty() {
-            return 0;
-        }
         let words = self.calendar.waiting.ports.as_chunks().0;
         let turns = self.rotations.iter().fold(0, |turns, rotation| turns << 8 | rotation.next as u64);
         words.iter().fold(turns << 32, |digest: u64, word| digest.rotate_left(3) ^ u64::from_le_bytes(*word))
@@ -129,14 +126,13 @@ impl Schedulers {
     /// Binds an admitted uop to a port. It is in place `place` of a rename cycle of `width`, and could run at `ready`.
     #[inline(always)]
     pub fn choose_port(&mut self, uop: &PreparedUop, place: u32, width: u32, rivals: &[Rival], ready: Cycle) -> usize {
-        let (ports, now) = (uop.ports & !self.full, self.calendar.now);
-        if ports & (ports - 1) == 0 && uop.rule != Rule::Ring {
+        let set = &mut self.port_sets[usize::from(uop.port_set)];
+        let (ports, now, choice) = (uop.ports & !self.full, self.calendar.now, &set.choice);
+        if ports & (ports - 1) == 0 && choice.rule != Rule::Ring {
             return ports.trailing_zeros() as usize;
         }
-        let set = &mut self.port_sets[usize::from(uop.port_set)];
-        let choice = &set.choice;
         let (counts, waiting) = (&self.counts[(now - choice.age) as usize % AGES], &self.calendar.waiting.ports);
-        match uop.rule {
+        match choice.rule {
             Rule::InTurn => {
                 let later = ports & (!1 << set.last);
                 set.last = if later != 0 { later } else { ports }.trailing_zeros() as u8;
