@@ -147,6 +147,7 @@ fn nasm() {
         %assign i 0 ¦ %rep 2 ¦ add eax, [rdi+i*4] ¦ %assign i i+1 ¦ %endrep => 0307 034704
         %define at(x) [rdi+8*x] ¦ %define sum rax ¦ add sum, at(2) => 48034710
         %idefine Sum rax ¦ %iassign n 2 ¦ %ifdef SUM ¦ add SUM, N ¦ %endif => 4883c002
+        %idefine n 1 ¦ %undef N ¦ %define n 2 ¦ %ifdef N ¦ nop ¦ %endif ¦ ret => c3
         %macro spin 1 ¦ %%l: dec %1 ¦ jnz %%l ¦ %endmacro ¦ spin eax ¦ spin ecx => ffc8 75fc ffc9 75fc
         bits 64 ¦ mov eax, 'ab' ¦ add eax, LATE ¦ LATE equ 4 => b861620000 83c004
         section .data ¦ s db 'hi;', 10 ¦ len equ $ - s ¦ section .text ¦ mov edx, len => ba00000000",

@@ -78,6 +78,7 @@ impl Macros {
 
     pub fn undefine(&mut self, name: &str) {
         self.defines.remove(&*self.key_of(name));
+        self.caseless.remove(&name.to_ascii_lowercase());
     }
 
     pub fn unfinished(&self) -> Option<(Span, &'static str)> {
